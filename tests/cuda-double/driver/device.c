@@ -1,0 +1,150 @@
+#include "device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "call.h"
+#include "context.h"
+#include "counter.h"
+#include "fault.h"
+
+Device devices[MAX_DEVICES];
+size_t bytes_per_device;
+
+static int device_count;
+static bool initialized;
+
+static const struct {
+    int attribute, value;
+} ATTRIBUTES[] = {
+    {1, MAX_BLOCK_THREADS}, // threads per block
+    {2, MAX_BLOCK_THREADS}, // block x
+    {3, MAX_BLOCK_THREADS}, // block y
+    {4, MAX_BLOCK_Z},
+    {5, MAX_GRID_X},
+    {6, MAX_GRID_YZ},
+    {7, MAX_GRID_YZ},
+    {8, 48 * 1024}, // shared bytes per block
+    {10, 32},       // warp size
+    {12, 65536},    // registers per block
+    {13, 1500000},  // clock in kHz
+    {16, 4},        // multiprocessors
+    {18, 0},        // integrated
+    {20, 0},        // compute mode
+    {31, 1},        // concurrent kernels
+    {36, 5000000},  // memory clock in kHz
+    {37, 256},      // memory bus bits
+    {38, 4 << 20},  // L2 bytes
+    {39, 1024},     // threads per multiprocessor
+    {40, 2},        // copy engines
+    {41, 1},        // unified addressing
+    {75, COMPUTE_MAJOR},
+    {76, COMPUTE_MINOR},
+    {87, 32}, // single to double speed ratio
+};
+
+void cudaDoubleConfigure(int count, long long bytes) {
+    BEGIN_CALL();
+    int still_retained = 0;
+    for (int device = 0; device < MAX_DEVICES; device++) {
+        if (devices[device].retains > 0) {
+            still_retained++;
+            current_call.device = device;
+            context_destroy();
+        }
+        devices[device].sticky_error = CUDA_SUCCESS;
+    }
+    current_call.device = NO_DEVICE;
+    counters_clear();
+    faults_clear();
+    if (still_retained > 0) {
+        violation(CUDA_ERROR_INVALID_CONTEXT, "destroyed %d context(s) that were still retained", still_retained);
+    }
+    if (count < 0 || count > MAX_DEVICES || bytes < 0) {
+        violation(CUDA_ERROR_INVALID_VALUE, "cannot pretend %d devices (at most %d) of %lld bytes", count,
+                  MAX_DEVICES, bytes);
+        return;
+    }
+    device_count = count;
+    bytes_per_device = bytes;
+}
+
+static int setting(const char *name, int fallback) {
+    const char *text = getenv(name);
+    return text && *text ? atoi(text) : fallback;
+}
+
+__attribute__((constructor)) static void configure_from_environment(void) {
+    cudaDoubleConfigure(setting("CUDA_DOUBLE_DEVICES", 1), setting("CUDA_DOUBLE_MEMORY_MB", 1024) * (1LL << 20));
+}
+
+static CUresult require_initialized(void) {
+    REQUIRE(initialized, CUDA_ERROR_NOT_INITIALIZED, "cuInit has not succeeded");
+    return CUDA_SUCCESS;
+}
+
+CUresult device_enter(int device) {
+    TRY(require_initialized());
+    REQUIRE(device >= 0 && device < device_count, CUDA_ERROR_INVALID_DEVICE, "there is no device %d among %d", device,
+            device_count);
+    current_call.device = device;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned flags) {
+    BEGIN_CALL();
+    TRY(fault_inject());
+    REQUIRE(flags == 0, CUDA_ERROR_INVALID_VALUE, "the flags must be 0");
+    if (device_count == 0) {
+        return CUDA_ERROR_NO_DEVICE;
+    }
+    initialized = true;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDriverGetVersion(int *version) {
+    BEGIN_CALL();
+    *version = 12060;
+    return fault_inject();
+}
+
+CUresult cuDeviceGetCount(int *count) {
+    BEGIN_CALL();
+    TRY(require_initialized());
+    *count = device_count;
+    return fault_inject();
+}
+
+CUresult cuDeviceGet(int *device, int ordinal) {
+    BEGIN_CALL();
+    TRY(call_admit_on_device(ordinal));
+    *device = ordinal;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int capacity, int device) {
+    BEGIN_CALL();
+    TRY(call_admit_on_device(device));
+    REQUIRE(capacity > 0, CUDA_ERROR_INVALID_VALUE, "the name has no room");
+    snprintf(name, capacity, "Tessera test double");
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, int attribute, int device) {
+    BEGIN_CALL();
+    TRY(call_admit_on_device(device));
+    for (size_t i = 0; i < sizeof ATTRIBUTES / sizeof *ATTRIBUTES; i++) {
+        if (ATTRIBUTES[i].attribute == attribute) {
+            *value = ATTRIBUTES[i].value;
+            return CUDA_SUCCESS;
+        }
+    }
+    return violation(CUDA_ERROR_INVALID_VALUE, "attribute %d is not in the double's table", attribute);
+}
+
+CUresult cuDeviceTotalMem_v2(size_t *bytes, int device) {
+    BEGIN_CALL();
+    TRY(call_admit_on_device(device));
+    *bytes = bytes_per_device;
+    return CUDA_SUCCESS;
+}
