@@ -1,0 +1,38 @@
+package dev.tessera.cuda;
+
+import dev.tessera.error.BadInputException;
+import jcuda.Pointer;
+import jcuda.driver.CUdeviceptr;
+
+/** Converts between plain values and JCuda's pointer objects. */
+final class Pointers {
+  /** JCuda shows an address only to subclasses. */
+  private static final class Exposed extends Pointer {
+    Exposed(Pointer pointer) {
+      super(pointer);
+    }
+
+    long address() {
+      return getNativePointer() + getByteOffset();
+    }
+  }
+
+  private Pointers() {}
+
+  static long addressOf(Pointer pointer) {
+    return new Exposed(pointer).address();
+  }
+
+  static CUdeviceptr at(long address) {
+    return new CUdeviceptr().withByteOffset(address);
+  }
+
+  static Pointer toScalar(Object value) {
+    if (value instanceof Long number) return Pointer.to(new long[] {number});
+    if (value instanceof Integer number) return Pointer.to(new int[] {number});
+    if (value instanceof Double number) return Pointer.to(new double[] {number});
+    if (value instanceof Float number) return Pointer.to(new float[] {number});
+    throw new BadInputException(
+        "A CUDA kernel's argument must be an Integer, Long, Float or Double, not " + value + ".");
+  }
+}

@@ -1,0 +1,14 @@
+package dev.tessera.error;
+
+/** An expected failure, whose message alone tells the user what happened and what to do. */
+public class TesseraException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public TesseraException(String message) {
+    super(message);
+  }
+
+  public TesseraException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

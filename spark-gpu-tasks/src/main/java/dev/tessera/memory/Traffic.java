@@ -1,0 +1,19 @@
+package dev.tessera.memory;
+
+/** Hears of the copies between memories that a thread's work causes. */
+@FunctionalInterface
+public interface Traffic {
+  Traffic IGNORED = (route, bytes, startNanos) -> {};
+
+  /** Where a copy went. */
+  enum Route {
+    TO_GPU,
+    FROM_GPU,
+    TO_DISK,
+    FROM_DISK,
+    TO_RANK
+  }
+
+  /** Called as the copy ends. */
+  void moved(Route route, long bytes, long startNanos);
+}

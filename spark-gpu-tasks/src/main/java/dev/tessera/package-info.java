@@ -1,0 +1,2 @@
+/** The way in: {@link dev.tessera.Tessera} runs task programs on Spark. Public API. */
+package dev.tessera;

@@ -1,0 +1,96 @@
+package dev.tessera.runtime;
+
+import dev.tessera.graph.Access.Mode;
+import dev.tessera.graph.Operands;
+import dev.tessera.memory.Datum;
+import dev.tessera.memory.Datum.Intent;
+import dev.tessera.memory.HostMemory;
+import dev.tessera.memory.Replica;
+import dev.tessera.plan.Slot;
+import dev.tessera.plan.Step;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A task's operands, held in one memory. A value that others share is copied before a write. */
+final class PinnedOperands implements Operands, AutoCloseable {
+  /** Pins in the memory of the worker at hand. */
+  @FunctionalInterface
+  interface Pinner {
+    Replica pin(Datum datum, Intent intent);
+  }
+
+  private final Step step;
+  private final HostMemory host;
+  private final Pinner pinner;
+  private final Replica[] operands;
+
+  /** Includes the sources of copies, which a device may not have made yet. */
+  private final List<Replica> pins;
+
+  PinnedOperands(Step step, HostMemory host, Pinner pinner) {
+    this.step = step;
+    this.host = host;
+    this.pinner = pinner;
+    this.operands = new Replica[step.slotCount()];
+    this.pins = new ArrayList<>(operands.length);
+  }
+
+  void pinAll() {
+    for (int i = 0; i < operands.length; i++) {
+      Slot slot = step.slot(i);
+      Mode mode = step.mode(i);
+      if (mode == Mode.READ) {
+        operands[i] = pin(slot.value(), Intent.READ);
+      } else if (mode == Mode.WRITE) {
+        operands[i] = pinNew(slot, slot.length());
+      } else if (slot.value().isShared()) {
+        operands[i] = pin(slot.value(), Intent.READ);
+        replaceWithCopy(i, slot.value().length());
+      } else {
+        operands[i] = pin(slot.value(), Intent.UPDATE);
+      }
+    }
+  }
+
+  void replaceWithCopy(int operand, int length) {
+    Replica copy = pinNew(step.slot(operand), length);
+    Datum.copy(operands[operand], copy);
+    operands[operand] = copy;
+  }
+
+  Replica replica(int operand) {
+    return operands[operand];
+  }
+
+  @Override
+  public int operandCount() {
+    return operands.length;
+  }
+
+  @Override
+  public int length(int operand) {
+    return operands[operand].datum().length();
+  }
+
+  @Override
+  public long address(int operand) {
+    return operands[operand].address();
+  }
+
+  @Override
+  public void close() {
+    for (int i = 0; i < pins.size(); i++) pins.get(i).close();
+    pins.clear();
+  }
+
+  private Replica pinNew(Slot slot, int length) {
+    slot.set(new Datum(host, slot.type(), length));
+    return pin(slot.value(), Intent.OVERWRITE);
+  }
+
+  private Replica pin(Datum datum, Intent intent) {
+    Replica replica = pinner.pin(datum, intent);
+    pins.add(replica);
+    return replica;
+  }
+}

@@ -1,0 +1,45 @@
+package dev.tessera.runtime;
+
+import dev.tessera.error.BadInputException;
+import dev.tessera.memory.Datum;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's way to all that lies outside it. A datum that passes either way is lent, and whoever
+ * wants it for longer retains it.
+ */
+public interface Ports {
+  /** Returns null if the input has no such key on this rank. */
+  @Nullable Datum input(int input, long key);
+
+  void keep(long key, Datum datum);
+
+  /** Must not block. The datum stays unchanged until {@code sent} is called, from any thread. */
+  void send(int to, long transfer, Datum datum, Runnable sent);
+
+  /** Must not block. {@code arrival} may be called from any thread. */
+  void receive(int from, long transfer, Consumer<Datum> arrival);
+
+  /** What an earlier stage left in a slot. As an exception, the run takes over the reference. */
+  default @Nullable Datum resume(long slot) {
+    return null;
+  }
+
+  /** Whether a later stage will want the values that this run leaves in its slots. */
+  default boolean carriesOver() {
+    return false;
+  }
+
+  default void carryOver(long slot, Datum datum) {}
+
+  /** Throws if the run should stop. Called often, on the thread that started the run. */
+  default void checkCancelled() {}
+
+  /** The error for a receive that no send matches. */
+  static BadInputException programsDiffer() {
+    return new BadInputException(
+        "The program made different calls in different replays. It must not depend on time,"
+            + " unseeded random numbers or the executor.");
+  }
+}

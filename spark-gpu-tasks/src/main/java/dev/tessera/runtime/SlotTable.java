@@ -1,0 +1,66 @@
+package dev.tessera.runtime;
+
+import dev.tessera.error.BadInputException;
+import dev.tessera.memory.Datum;
+import dev.tessera.memory.Traffic;
+import dev.tessera.plan.Slot;
+import dev.tessera.plan.Step;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The slots that a run has in use, so that their values are freed however it ends. */
+final class SlotTable implements AutoCloseable {
+  private final Ports ports;
+  private final Set<Slot> live = ConcurrentHashMap.newKeySet();
+
+  SlotTable(Ports ports) {
+    this.ports = ports;
+  }
+
+  /** Fills a step's new slots from the inputs or the stage before. May block. */
+  void admit(Step step) {
+    for (int i = 0; i < step.slotCount(); i++) {
+      Slot slot = step.slot(i);
+      if (slot.admit()) {
+        live.add(slot);
+        slot.set(ports.resume(slot.id()));
+      }
+    }
+    if (step.kind() == Step.Kind.INPUT) step.slot(0).set(inputOf(step).retain());
+  }
+
+  void release(Slot slot) {
+    slot.set(null);
+    live.remove(slot);
+  }
+
+  void carryOver(Traffic traffic) {
+    for (Slot slot : live) {
+      Datum datum = slot.datum();
+      if (datum == null) continue;
+      datum.writeBack(traffic);
+      ports.carryOver(slot.id(), datum);
+    }
+  }
+
+  @Override
+  public void close() {
+    live.forEach(this::release);
+  }
+
+  private Datum inputOf(Step step) {
+    Datum datum = ports.input(step.peer(), step.key());
+    if (datum == null) {
+      throw new BadInputException(
+          "Input %d has no key %d on the rank given as its owner."
+              .formatted(step.peer(), step.key()));
+    }
+    Slot slot = step.slot(0);
+    if (datum.type() != slot.type()) {
+      throw new BadInputException(
+          "Key %d of input %d holds %s, not %s."
+              .formatted(step.key(), step.peer(), datum.type(), slot.type()));
+    }
+    return datum;
+  }
+}

@@ -1,0 +1,87 @@
+package dev.tessera.runtime;
+
+import dev.tessera.graph.Program;
+import dev.tessera.memory.HostMemory;
+import dev.tessera.plan.Outline;
+import dev.tessera.plan.Share;
+import dev.tessera.schedule.PerformanceModels;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+
+/** A process's workers, one per core and per GPU, which any number of runs share. */
+public final class TaskRuntime implements AutoCloseable {
+  private final int cores;
+  private final HostMemory host;
+  private final PerformanceModels models = new PerformanceModels();
+  private final Dispatcher dispatcher = new Dispatcher();
+  private final Set<Accelerator> gpus = new HashSet<>();
+  private final List<Thread> threads = new ArrayList<>();
+
+  public TaskRuntime(int cores, HostMemory host) {
+    this.cores = cores;
+    this.host = host;
+    for (int core = 0; core < cores; core++) {
+      startThread("core" + core, new CoreWorker(core, dispatcher, host));
+    }
+  }
+
+  public int cores() {
+    return cores;
+  }
+
+  public HostMemory host() {
+    return host;
+  }
+
+  public PerformanceModels models() {
+    return models;
+  }
+
+  /**
+   * Replays a program on this thread and returns when its share has run. It throws the first
+   * failure of any step, and has by then freed all that the run held. The runtime closes the GPUs
+   * that runs give it.
+   */
+  public Outline run(Program program, Share share, RunOptions options, Ports ports, Meter meter) {
+    startWorkers(options.gpus());
+    return new Run(this, dispatcher, options, ports, meter)
+        .execute(program, share, batchBytes(options));
+  }
+
+  /** Fails the runs in progress, and waits for the workers to end. */
+  @Override
+  public synchronized void close() {
+    dispatcher.failRuns(null, new CancellationException("The runtime was closed"));
+    dispatcher.close();
+    try {
+      for (Thread thread : threads) thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    host.emptyPool();
+  }
+
+  private long batchBytes(RunOptions options) {
+    long bytes = host.budget();
+    if (!options.gpus().isEmpty()) {
+      bytes = Math.min(bytes, options.gpus().stream().mapToLong(g -> g.memory().budget()).sum());
+    }
+    return bytes;
+  }
+
+  private synchronized void startWorkers(List<Accelerator> wanted) {
+    for (Accelerator gpu : wanted) {
+      if (gpus.add(gpu)) startThread(gpu.label(), new GpuWorker(gpu, dispatcher, host));
+    }
+  }
+
+  private void startThread(String name, Runnable worker) {
+    Thread thread = new Thread(worker, "tessera-" + name);
+    thread.setDaemon(true);
+    threads.add(thread);
+    thread.start();
+  }
+}

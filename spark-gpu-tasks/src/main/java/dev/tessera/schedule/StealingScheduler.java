@@ -1,0 +1,59 @@
+package dev.tessera.schedule;
+
+import dev.tessera.plan.Step;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Queues a task at the worker nearest its data, which is the one that made it ready unless another
+ * memory holds more of its inputs. An idle worker steals, from its neighbours first.
+ */
+final class StealingScheduler implements Scheduler {
+  private final Machine machine;
+  private final List<Scheduler> queues = new ArrayList<>();
+  private int queued;
+  private int nextInTurn;
+
+  StealingScheduler(Machine machine) {
+    this.machine = machine;
+    for (int i = 0; i < machine.workers(); i++) queues.add(new EagerScheduler(machine));
+  }
+
+  @Override
+  public void push(Step step, int worker) {
+    int home = worker;
+    if (home < 0) {
+      home = nextInTurn;
+      nextInTurn = (nextInTurn + 1) % queues.size();
+    }
+    for (int gpu = machine.cores(); gpu < queues.size(); gpu++) {
+      if (distance(step, gpu) < distance(step, home)) home = gpu;
+    }
+    queues.get(home).push(step, worker);
+    queued++;
+  }
+
+  @Override
+  public @Nullable Step pop(int worker) {
+    for (int offset = 0; queued > 0 && offset < queues.size(); offset++) {
+      Step step = queues.get((worker + offset) % queues.size()).pop(worker);
+      if (step != null) {
+        queued--;
+        return step;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return queued == 0;
+  }
+
+  private double distance(Step step, int worker) {
+    return machine.canRun(step, worker)
+        ? machine.transferSeconds(step, worker)
+        : Double.POSITIVE_INFINITY;
+  }
+}

@@ -1,0 +1,133 @@
+package dev.tessera.spark;
+
+import dev.tessera.Result;
+import dev.tessera.error.BadInputException;
+import dev.tessera.memory.Bytes;
+import dev.tessera.memory.Values;
+import dev.tessera.spark.executor.Shard;
+import dev.tessera.spark.internals.RankRdd;
+import dev.tessera.spark.internals.RankTask;
+import dev.tessera.spark.jobs.Jobs;
+import java.io.Reader;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaRDD;
+
+/** A result at rest: a cached RDD with one shard per rank. */
+public final class CachedResult implements Result {
+  private final RankRdd<Shard> rdd;
+  private final long bytes;
+  private final Runnable release;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  CachedResult(RankRdd<Shard> rdd, long bytes, Runnable release) {
+    this.rdd = rdd;
+    this.bytes = bytes;
+    this.release = release;
+  }
+
+  /** Boils one kept value down to something small. */
+  @FunctionalInterface
+  public interface Measure<T> extends Serializable {
+    T of(long key, ByteBuffer value);
+  }
+
+  /** Turns a rank's values, which stay valid until the Spark task ends, into records. */
+  @FunctionalInterface
+  public interface ShardReader<T> extends Serializable {
+    Iterator<T> read(RankTask task, Values kept);
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  RankRdd<Shard> rdd() {
+    if (closed.get()) throw new BadInputException("This result has been closed.");
+    return rdd;
+  }
+
+  @Override
+  public int ranks() {
+    return rdd.ranks();
+  }
+
+  @Override
+  public Map<Long, ByteBuffer> collect() {
+    requireCollectable(rdd.context(), (double) bytes);
+    Map<Long, ByteBuffer> values = new TreeMap<>();
+    for (Map.Entry<Long, byte[]> value : measure(CachedResult::copyOf)) {
+      values.put(value.getKey(), ByteBuffer.wrap(value.getValue()).order(ByteOrder.nativeOrder()));
+    }
+    return values;
+  }
+
+  /** Measures every value, by rank and then key. What that throws is thrown here, with no retry. */
+  public <T> List<T> measure(Measure<T> measure) {
+    Reader<T> reader = (key, value) -> List.of(measure.of(key, value)).iterator();
+    Jobs.ShardWork<List<T>> work =
+        (rank, shard) -> {
+          shard.report().orThrow();
+          List<T> measures = new ArrayList<>();
+          try (KeptRecords<T> records = new KeptRecords<>(shard.kept(), reader)) {
+            records.forEachRemaining(measures::add);
+          }
+          return measures;
+        };
+    return Jobs.described(rdd.context(), "collect", () -> Jobs.onEachRank(rdd(), work)).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** Refuses to bring the driver more than it can take. */
+  static void requireCollectable(SparkContext context, double bytes) {
+    long limit = context.getConf().getSizeAsBytes("spark.driver.maxResultSize", "1g");
+    if (limit > 0 && bytes > limit) {
+      throw new BadInputException(
+          "Collecting this takes %s (%.0f bytes), and spark.driver.maxResultSize allows %s. Leave it on the executors, or write it to a file."
+              .formatted(Bytes.format(bytes), bytes, Bytes.format(limit)));
+    }
+  }
+
+  @Override
+  public <T> JavaRDD<T> toRdd(Reader<T> reader) {
+    return mapShards(
+        (task, kept) -> {
+          KeptRecords<T> records = new KeptRecords<>(kept, reader);
+          task.closeAtEnd(records::close);
+          return records;
+        });
+  }
+
+  public <T> JavaRDD<T> mapShards(ShardReader<T> reader) {
+    return new RankRdd<T>(rdd.context(), ranks())
+        .define(
+            List.of(rdd()),
+            task -> {
+              Shard shard = Shard.openResult(task, 0);
+              task.closeAtEnd(shard::close);
+              return reader.read(task, shard.kept());
+            })
+        .asJava();
+  }
+
+  @Override
+  public void close() {
+    if (!closed.getAndSet(true) && !rdd.context().isStopped()) Jobs.uninterrupted(release);
+  }
+
+  private static Map.Entry<Long, byte[]> copyOf(long key, ByteBuffer value) {
+    byte[] copy = new byte[value.remaining()];
+    value.get(copy);
+    return new AbstractMap.SimpleEntry<>(key, copy);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.tessera.spark;
+
+import dev.tessera.Result;
+import dev.tessera.Tessera;
+import dev.tessera.error.BadInputException;
+import dev.tessera.graph.Program;
+import dev.tessera.runtime.TraceEvent;
+import dev.tessera.settings.Setting;
+import dev.tessera.settings.Settings;
+import dev.tessera.spark.executor.Report;
+import dev.tessera.spark.executor.Shard;
+import dev.tessera.spark.internals.BlockCache;
+import dev.tessera.spark.internals.RankRdd;
+import dev.tessera.spark.internals.SessionSettings;
+import dev.tessera.spark.jobs.Jobs;
+import dev.tessera.spark.stages.StagesExchange;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** The one implementation of {@link Tessera}, with the extra reach that our own libraries need. */
+public final class Engine implements Tessera {
+  /** The accumulator that counts finished work. */
+  public static final String FLOPS_ACCUMULATOR = "tessera.flops";
+
+  private final SparkSession spark;
+  private final SparkContext context;
+  private final Settings settings;
+  private final Cluster cluster;
+  private final Journal journal;
+
+  private Engine(SparkSession spark, Settings settings, Journal journal) {
+    this.spark = spark;
+    this.context = spark.sparkContext();
+    this.settings = settings;
+    this.cluster = Application.of(context).cluster();
+    this.journal = journal;
+  }
+
+  public static Engine start(SparkSession spark) {
+    Settings settings = Settings.DEFAULTS.with(SessionSettings.withPrefix(spark, Setting.PREFIX));
+    Engine engine = new Engine(spark, settings, new Journal());
+    engine.cluster.warning().ifPresent(engine.journal::note);
+    return engine;
+  }
+
+  public static Engine of(Tessera tessera) {
+    return (Engine) tessera;
+  }
+
+  @Override
+  public Engine with(String key, String value) {
+    return new Engine(spark, settings.with(Map.of(key, value)), journal);
+  }
+
+  @Override
+  public SparkSession spark() {
+    return spark;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  public Journal journal() {
+    return journal;
+  }
+
+  public Configuration hadoopConf() {
+    return context.hadoopConfiguration();
+  }
+
+  /** Refuses to bring the driver more than it can take. */
+  public void requireCollectable(double bytes) {
+    CachedResult.requireCollectable(context, bytes);
+  }
+
+  @Override
+  public Result run(Program program, Result... inputs) {
+    List<CachedResult> cached = Arrays.stream(inputs).map(CachedResult.class::cast).toList();
+    return run("run", ranksFor(inputs), program, cached);
+  }
+
+  /**
+   * Runs a program on at least as many ranks as any input has.
+   *
+   * @param what names the jobs in Spark's UI
+   */
+  public CachedResult run(String what, int ranks, Program program, List<CachedResult> inputs) {
+    cluster.liveExecutors();
+    Optional<String> checkpoints = settings.get(Setting.CHECKPOINT_DIR);
+    return Jobs.described(
+        context,
+        what,
+        () ->
+            checkpoints.isPresent()
+                ? new CheckpointedRun(this, checkpoints.get(), ranks, program, inputs).run()
+                : new Runner(this).run(ranks, program, inputs));
+  }
+
+  /** Caches what a loader makes, with a rank for each partition of the source if there is one. */
+  public <T> CachedResult load(
+      String what, int ranks, @Nullable JavaRDD<T> source, Loader<T> loader) {
+    cluster.liveExecutors();
+    RankRdd<Shard> rdd = new RankRdd<>(context, ranks);
+    rdd.define(
+            source == null ? List.of() : List.of(source.rdd()),
+            new Load<>(loader, source != null, settings))
+        .persist(BlockCache.LEVEL);
+    Runnable release = () -> rdd.unpersist(true);
+    try {
+      Report report = Jobs.described(context, what, () -> StagesExchange.materialize(rdd));
+      return new CachedResult(rdd, report.keptBytes(), release);
+    } catch (RuntimeException e) {
+      Jobs.uninterrupted(release);
+      throw e;
+    }
+  }
+
+  @Override
+  public String explain(Program program, Result... inputs) {
+    return explain(ranksFor(inputs), program);
+  }
+
+  public String explain(int ranks, Program program) {
+    List<Explanation> counts =
+        Jobs.described(
+            context,
+            "explain",
+            () ->
+                Jobs.forEachIndex(
+                    context, ranks, rank -> Explanation.ofRank(program, rank, ranks)));
+    return Explanation.describe(
+        counts,
+        cluster.explainRanks(ranks, settings),
+        new Runner(this).explainExchange(ranks),
+        cluster.facts(settings),
+        settings);
+  }
+
+  @Override
+  public void writeTrace(String path) {
+    List<TraceEvent> events = journal.trace();
+    if (events.isEmpty() && !settings.get(Setting.TRACE)) {
+      throw new BadInputException("Nothing was traced. Set " + Setting.TRACE.key() + " to true.");
+    }
+    HadoopFiles.write(
+        HadoopFiles.writable(path, hadoopConf()),
+        hadoopConf(),
+        out -> TraceWriter.write(events, out));
+  }
+
+  private int ranksFor(Result... inputs) {
+    return Arrays.stream(inputs)
+        .mapToInt(Result::ranks)
+        .max()
+        .orElseGet(() -> settings.fixedRanks().orElse(Math.max(1, cluster.liveExecutors())));
+  }
+}

@@ -1,0 +1,105 @@
+package dev.tessera.spark;
+
+import dev.tessera.error.BadInputException;
+import dev.tessera.error.TesseraException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Locale;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Files on any Hadoop file system that appear whole or not at all. */
+public final class HadoopFiles {
+  /** Fills a file. */
+  @FunctionalInterface
+  public interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  /** Makes a file at the given place, in this process or another. */
+  @FunctionalInterface
+  public interface Maker {
+    void make(Path draft) throws IOException;
+  }
+
+  private HadoopFiles() {}
+
+  /** Without the hidden checksum files that Hadoop keeps beside local ones, which go stale. */
+  public static FileSystem fileSystem(Path path, Configuration conf) throws IOException {
+    FileSystem files = path.getFileSystem(conf);
+    return files instanceof ChecksumFileSystem summed ? summed.getRawFileSystem() : files;
+  }
+
+  /** The path in full, so that it means the same on an executor. */
+  public static Path resolve(String path, Configuration conf) {
+    try {
+      Path parsed = new Path(path);
+      return fileSystem(parsed, conf).makeQualified(parsed);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new BadInputException("Cannot use the path '" + path + "': " + e.getMessage(), e);
+    }
+  }
+
+  public static void write(Path target, Configuration conf, Content content) {
+    replace(
+        target,
+        conf,
+        draft -> {
+          try (OutputStream out = fileSystem(draft, conf).create(draft)) {
+            content.writeTo(out);
+          }
+        });
+  }
+
+  /** Has a draft made beside the target, and moves it into place only if that succeeds. */
+  public static void replace(Path target, Configuration conf, Maker maker) {
+    try {
+      FileSystem files = fileSystem(target, conf);
+      Path draft = new Path(target.getParent(), ".tessera-" + UUID.randomUUID());
+      try {
+        maker.make(draft);
+        // A local rename replaces its target. HDFS and S3 refuse to.
+        if (!files.rename(draft, target)
+            && !(files.exists(draft)
+                && files.delete(target, false)
+                && files.rename(draft, target))) {
+          throw new IOException("the finished file could not be moved into place");
+        }
+      } finally {
+        files.delete(draft, false);
+      }
+    } catch (IOException e) {
+      throw new TesseraException("Cannot write " + target + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** As {@link #resolve}, but refuses a target that is a folder or lies under a file. */
+  public static Path writable(String path, Configuration conf) {
+    Path target = resolve(path, conf);
+    try {
+      FileSystem files = fileSystem(target, conf);
+      Path existing = target;
+      while (!existing.isRoot() && !files.exists(existing)) existing = existing.getParent();
+      boolean isFolder = existing.isRoot() || files.getFileStatus(existing).isDirectory();
+      if (isFolder == existing.equals(target)) {
+        String problem = isFolder ? "it is a folder" : existing + " is not a folder";
+        throw new BadInputException("Cannot write " + path + ": " + problem + ".");
+      }
+      return target;
+    } catch (IOException e) {
+      throw new TesseraException("Cannot write " + path + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** The compression that a file's extension names; null for none. */
+  public static @Nullable CompressionCodec codecOf(Path path, Configuration conf) {
+    String extension = path.getName().replaceFirst(".*\\.", "").toLowerCase(Locale.ROOT);
+    return new CompressionCodecFactory(conf).getCodec(new Path("file." + extension));
+  }
+}

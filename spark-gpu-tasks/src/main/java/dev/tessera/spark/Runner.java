@@ -1,0 +1,161 @@
+package dev.tessera.spark;
+
+import dev.tessera.graph.Program;
+import dev.tessera.memory.DeviceLostException;
+import dev.tessera.memory.Traffic;
+import dev.tessera.plan.Outline;
+import dev.tessera.schedule.Timing;
+import dev.tessera.settings.Setting;
+import dev.tessera.settings.Settings;
+import dev.tessera.spark.executor.Report;
+import dev.tessera.spark.executor.Resources;
+import dev.tessera.spark.executor.RunSpec;
+import dev.tessera.spark.executor.Shard;
+import dev.tessera.spark.gang.GangExchange;
+import dev.tessera.spark.internals.BlockCache;
+import dev.tessera.spark.jobs.Jobs;
+import dev.tessera.spark.stages.Lineage;
+import dev.tessera.spark.stages.StagesExchange;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.SparkContext;
+
+/**
+ * Gets one program run: it picks the exchange, and starts again after what another try may escape.
+ */
+final class Runner {
+  /** After this many gangs have been cut short, stages take over: Spark itself recovers those. */
+  private static final int MAX_GANGS = 3;
+
+  /** Each failure drops a GPU for good, so only a cluster full of bad cards gets this far. */
+  private static final int MAX_GPU_RESTARTS = 16;
+
+  private final Engine engine;
+  private final SparkContext context;
+  private final Settings settings;
+  private final Journal journal;
+
+  Runner(Engine engine) {
+    this.engine = engine;
+    context = engine.spark().sparkContext();
+    settings = engine.settings();
+    journal = engine.journal();
+  }
+
+  /** The exchange for this many ranks, and the reason. */
+  String explainExchange(int ranks) {
+    String name = usesGang(ranks) ? "gang" : "stages";
+    if (settings.get(Setting.EXCHANGE) != Setting.Exchange.AUTO) {
+      return name + ", as " + Setting.EXCHANGE.key() + " says";
+    }
+    return name
+        + (ranks > 1
+            ? ", since ranks can then send while they compute"
+            : ", since one rank has nothing to exchange");
+  }
+
+  CachedResult run(int ranks, Program program, List<CachedResult> inputs) {
+    Optional<ModelStore> models =
+        settings.get(Setting.MODELS).map(path -> new ModelStore(path, engine.hadoopConf()));
+    RunSpec spec = specOf(ranks, program, models.map(ModelStore::load).orElse(List.of()));
+    int gangsLeft = usesGang(ranks) ? MAX_GANGS : 0;
+    int gpuRestartsLeft = settings.get(Setting.DEVICE) == Setting.Device.GPU ? 0 : MAX_GPU_RESTARTS;
+    while (true) {
+      Lineage lineage = lineageOf(spec, inputs);
+      try {
+        Report report =
+            gangsLeft > 0
+                ? byGang(spec, inputs, lineage)
+                : StagesExchange.run(context, spec, lineage);
+        record(report, gangsLeft > 0);
+        models.ifPresent(store -> store.save(report.timings()));
+        return new CachedResult(lineage.result(), report.keptBytes(), lineage::release);
+      } catch (RuntimeException e) {
+        if (!context.isStopped()) Jobs.uninterrupted(lineage::abandon);
+        if (e instanceof GangExchange.Interrupted) {
+          journal.note(
+              "The run starts again%s, because %s."
+                  .formatted(--gangsLeft == 0 ? ", by stages" : "", e.getMessage()));
+        } else if (e instanceof DeviceLostException && gpuRestartsLeft-- > 0) {
+          journal.note(e.getMessage() + ". The run starts again without it.");
+        } else {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /**
+   * Moves a finished result's shards into a new one, whose lineage is that of the given program.
+   * The program does not run.
+   *
+   * @param hiddenKey a key that the new result leaves out
+   */
+  CachedResult adopt(
+      CachedResult done,
+      long hiddenKey,
+      Program program,
+      List<byte[]> reads,
+      List<CachedResult> inputs) {
+    int ranks = done.ranks();
+    Lineage lineage = lineageOf(specOf(ranks, program, List.of()), inputs);
+    Outline outline =
+        ranks == 1
+            ? new Outline(new BitSet(), reads, true)
+            : StagesExchange.outline(context, program, ranks, reads);
+    int target = lineage.result().id();
+    Jobs.onEachRank(
+        done.rdd(),
+        (rank, shard) -> {
+          shard.report().orThrow();
+          Shard moved = new Shard();
+          shard
+              .kept()
+              .forEach(
+                  (key, datum) -> {
+                    if (key != hiddenKey) moved.kept().add(key, datum);
+                  });
+          return new BlockCache(target, rank).adopt(moved);
+        });
+    lineage.define(outline);
+    return new CachedResult(lineage.result(), done.bytes(), lineage::release);
+  }
+
+  private boolean usesGang(int ranks) {
+    Setting.Exchange exchange = settings.get(Setting.EXCHANGE);
+    return exchange == Setting.Exchange.GANG || (exchange == Setting.Exchange.AUTO && ranks > 1);
+  }
+
+  private Report byGang(RunSpec spec, List<CachedResult> inputs, Lineage lineage) {
+    return engine
+        .cluster()
+        .gang()
+        .run(
+            spec,
+            inputs.stream()
+                .map(input -> new GangExchange.Input(input.rdd(), input.bytes()))
+                .toList(),
+            lineage);
+  }
+
+  private RunSpec specOf(int ranks, Program program, List<Timing> timings) {
+    return new RunSpec(
+        program, ranks, settings, timings, context.doubleAccumulator(Engine.FLOPS_ACCUMULATOR));
+  }
+
+  private Lineage lineageOf(RunSpec spec, List<CachedResult> inputs) {
+    return new Lineage(context, spec, inputs.stream().map(CachedResult::rdd).toList());
+  }
+
+  private void record(Report report, boolean byGang) {
+    journal.record(report, byGang ? "gang" : "stages");
+    if (report.usage().bytes(Traffic.Route.TO_DISK) > 0 && settings.get(Setting.MEMORY).isEmpty()) {
+      String cure =
+          Resources.isContained(context.getConf())
+              ? "spark.executor.memoryOverhead"
+              : Setting.MEMORY.key();
+      journal.note("Data spilled to disk. To avoid that, raise " + cure + " or add executors.");
+    }
+  }
+}

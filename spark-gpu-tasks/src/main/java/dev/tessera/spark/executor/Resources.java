@@ -1,0 +1,62 @@
+package dev.tessera.spark.executor;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkConf;
+import org.apache.spark.network.util.ByteUnit;
+import org.apache.spark.network.util.JavaUtils;
+
+/** The cores and the memory that Spark has given an executor. */
+public final class Resources {
+  private static final Pattern LOCAL = Pattern.compile("local(?:\\[(\\d+|\\*)(?:\\s*,.*)?])?");
+  private static final Pattern CORES_ARGUMENT = Pattern.compile("--cores (\\d+)");
+  private static final long MIB = 1 << 20;
+
+  private Resources() {}
+
+  /**
+   * {@code spark.executor.cores} is often unset, and the JVM sees the whole machine, so this goes
+   * by the master or by the executor's own command line.
+   */
+  static int cores(SparkConf conf, String commandLine) {
+    Matcher local = LOCAL.matcher(conf.get("spark.master"));
+    if (local.matches()) {
+      if (local.group(1) == null) return 1;
+      return local.group(1).equals("*") ? processors() : Integer.parseInt(local.group(1));
+    }
+    Matcher argument = CORES_ARGUMENT.matcher(commandLine);
+    return argument.find()
+        ? Integer.parseInt(argument.group(1))
+        : conf.getInt("spark.executor.cores", 1);
+  }
+
+  /** Whether the cluster kills an executor that outgrows the memory that Spark asked for. */
+  public static boolean isContained(SparkConf conf) {
+    String master = conf.get("spark.master");
+    return master.equals("yarn") || master.startsWith("k8s");
+  }
+
+  /** In a container, the overhead that the JVM does not need; elsewhere, a share of the machine. */
+  static long defaultBudget(SparkConf conf, int cores) {
+    if (isContained(conf)) {
+      long heap = conf.getSizeAsBytes("spark.executor.memory", "1g");
+      double factor = conf.getDouble("spark.executor.memoryOverheadFactor", 0.1);
+      long overhead = Math.max(384 * MIB, (long) (heap * factor));
+      String stated = conf.get("spark.executor.memoryOverhead", overhead + "b");
+      overhead = MIB * JavaUtils.byteStringAs(stated, ByteUnit.MiB);
+      return Math.max(overhead / 4, overhead - 512 * MIB - heap / 20);
+    }
+    long machine =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    double share = Math.min(1, (double) cores / processors());
+    if (LOCAL.matcher(conf.get("spark.master")).matches()) share = 1;
+    long beyondHeap = (long) (machine * share) - Runtime.getRuntime().maxMemory();
+    return Math.max(256 * MIB, beyondHeap / 10 * 7);
+  }
+
+  private static int processors() {
+    return Runtime.getRuntime().availableProcessors();
+  }
+}

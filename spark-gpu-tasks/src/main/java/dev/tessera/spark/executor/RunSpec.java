@@ -1,0 +1,63 @@
+package dev.tessera.spark.executor;
+
+import dev.tessera.graph.Program;
+import dev.tessera.plan.Outline;
+import dev.tessera.plan.Share;
+import dev.tessera.runtime.Meter;
+import dev.tessera.runtime.Ports;
+import dev.tessera.runtime.TaskRuntime;
+import dev.tessera.schedule.Timing;
+import dev.tessera.settings.Setting;
+import dev.tessera.settings.Settings;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.spark.util.DoubleAccumulator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the driver sends to a rank.
+ *
+ * @param timings stored performance models
+ * @param flopsDone rises as tasks end, and reaches the driver with Spark's heartbeats
+ */
+public record RunSpec(
+    Program program,
+    int ranks,
+    Settings settings,
+    List<Timing> timings,
+    DoubleAccumulator flopsDone)
+    implements Serializable {
+
+  /** How a replay ended. It has no outline if it failed. */
+  public record Outcome(Report report, @Nullable Outline outline) implements Serializable {}
+
+  public Meter newMeter(int rank) {
+    return new Meter(rank, settings.get(Setting.TRACE), this::addFlops);
+  }
+
+  /** Runs a share on this executor. Only a failure that another attempt might escape is thrown. */
+  public Outcome execute(Share share, Ports ports, Meter meter) {
+    ExecutorHost host = ExecutorHost.configured(settings);
+    TaskRuntime runtime = host.runtime();
+    runtime.models().adopt(timings);
+    Set<String> notes = new TreeSet<>();
+    try {
+      Outline outline =
+          runtime.run(program, share, host.options(settings, notes::add), ports, meter);
+      boolean teach = settings.get(Setting.MODELS).isPresent() && !ports.carriesOver();
+      List<Timing> learned = teach ? runtime.models().timings() : List.of();
+      return new Outcome(new Report(meter.usage(), notes, learned, 0, null), outline);
+    } catch (RuntimeException e) {
+      if (Failures.isTransient(e, settings.get(Setting.DEVICE) == Setting.Device.GPU)) throw e;
+      return new Outcome(Report.failed(e), null);
+    }
+  }
+
+  private void addFlops(double flops) {
+    synchronized (flopsDone) {
+      flopsDone.add(flops);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package dev.tessera.spark.gang;
+
+import dev.tessera.error.TesseraException;
+import dev.tessera.settings.Setting;
+import dev.tessera.spark.executor.Report;
+import dev.tessera.spark.executor.RunSpec;
+import dev.tessera.spark.executor.Shard;
+import dev.tessera.spark.internals.BlockCache;
+import dev.tessera.spark.internals.Executors;
+import dev.tessera.spark.internals.Executors.Location;
+import dev.tessera.spark.internals.RankRdd;
+import dev.tessera.spark.stages.Lineage;
+import dev.tessera.spark.stages.StagesExchange;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.SparkContext;
+
+/** One attempt to fill a result's cache by a gang. */
+public final class GangExchange {
+  /** A shard that another executor reads passes through the heap of the one that caches it. */
+  private static final long MOST_BYTES_TO_MOVE = 128 << 20;
+
+  /** A cached input, and its size on all ranks together. */
+  public record Input(RankRdd<Shard> rdd, long bytes) {}
+
+  /** The gang did not finish, though nothing is wrong with the program. */
+  public static final class Interrupted extends TesseraException {
+    private static final long serialVersionUID = 1L;
+
+    Interrupted(String cause) {
+      super(cause);
+    }
+  }
+
+  private final SparkContext context;
+  private final Rendezvous rendezvous;
+  private final int maxExecutors;
+  private final int slotsPerExecutor;
+
+  public GangExchange(
+      SparkContext context, Rendezvous rendezvous, int maxExecutors, int slotsPerExecutor) {
+    this.context = context;
+    this.rendezvous = rendezvous;
+    this.maxExecutors = maxExecutors;
+    this.slotsPerExecutor = slotsPerExecutor;
+  }
+
+  /** Runs the program, and then gives the result the lineage that would compute it by stages. */
+  public Report run(RunSpec spec, List<Input> inputs, Lineage lineage) {
+    List<Optional<String>> homes = homesOf(inputs, spec.ranks());
+    boolean mayMove =
+        inputs.stream().allMatch(input -> input.bytes / input.rdd.ranks() <= MOST_BYTES_TO_MOVE);
+    Set<String> favourites = homes.stream().flatMap(Optional::stream).collect(Collectors.toSet());
+    int executors = Math.min(spec.ranks(), maxExecutors);
+    // Spark counts slots and not executors, so it takes a task for each slot to be sure of them.
+    Meeting.Wish wish =
+        new Meeting.Wish(
+            executors * slotsPerExecutor,
+            executors,
+            favourites,
+            spec.settings().get(Setting.GANG_WAIT));
+    Meeting meeting =
+        new Meeting(wish, came -> Placement.deal(homes, came, mayMove), System::nanoTime);
+    GangTask.Work work =
+        new GangTask.Work(
+            spec,
+            inputs.stream()
+                .map(input -> new GangTask.Source(input.rdd.id(), input.rdd.ranks()))
+                .toList(),
+            lineage.result().id());
+    GangTask task = new GangTask(meeting.id(), spec.settings(), work);
+    List<RankOutcome> outcomes =
+        rendezvous.hold(meeting, task, wish.tasks(), placesFor(favourites, executors));
+    Report report =
+        outcomes.stream().map(RankOutcome::report).reduce(Report.EMPTY, Report::plus).orThrow();
+    if (outcomes.stream().filter(RankOutcome::succeeded).count() != spec.ranks()) {
+      throw new Interrupted(
+          outcomes.stream()
+              .map(RankOutcome::setback)
+              .filter(cause -> !cause.isEmpty())
+              .findFirst()
+              .orElse("an executor was lost"));
+    }
+    lineage.define(Objects.requireNonNull(outcomes.get(0).outline()));
+    return report;
+  }
+
+  /** Where each rank's largest input is cached, once Spark has recomputed any that was lost. */
+  private static List<Optional<String>> homesOf(List<Input> inputs, int ranks) {
+    List<Optional<String>> homes = new ArrayList<>(Collections.nCopies(ranks, Optional.empty()));
+    for (Input input : inputs.stream().sorted(Comparator.comparingLong(Input::bytes)).toList()) {
+      List<Optional<String>> holders = holdersOf(input.rdd);
+      if (holders.contains(Optional.<String>empty())) {
+        StagesExchange.materialize(input.rdd);
+        holders = holdersOf(input.rdd);
+      }
+      for (int rank = 0; rank < holders.size(); rank++) homes.set(rank, holders.get(rank));
+    }
+    return homes;
+  }
+
+  private static List<Optional<String>> holdersOf(RankRdd<Shard> rdd) {
+    return IntStream.range(0, rdd.ranks())
+        .mapToObj(rank -> new BlockCache(rdd.id(), rank).holder().map(Location::id))
+        .toList();
+  }
+
+  private List<String> placesFor(Set<String> favourites, int executors) {
+    return Executors.live(context).stream()
+        .sorted(Comparator.comparing((Location executor) -> !favourites.contains(executor.id())))
+        .limit(executors)
+        .flatMap(executor -> Collections.nCopies(slotsPerExecutor, executor.preference()).stream())
+        .toList();
+  }
+}

@@ -1,0 +1,98 @@
+package dev.tessera.spark.gang;
+
+import dev.tessera.memory.Datum;
+import dev.tessera.memory.ResourceException;
+import dev.tessera.plan.Share;
+import dev.tessera.runtime.Meter;
+import dev.tessera.runtime.Ports;
+import dev.tessera.spark.executor.Inputs;
+import dev.tessera.spark.executor.Report;
+import dev.tessera.spark.executor.RunSpec;
+import dev.tessera.spark.executor.Shard;
+import dev.tessera.spark.internals.BlockCache;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import org.apache.spark.TaskContext;
+import org.jspecify.annotations.Nullable;
+
+/** One rank's run in a gang, and its ports. */
+final class GangRank implements Ports {
+  private final GangTask.Work work;
+  private final int rank;
+  private final Switchboard board;
+  private final TaskContext task;
+  private final Meter meter;
+  private final Inputs inputs;
+  private final Shard result = new Shard();
+
+  GangRank(GangTask.Work work, int rank, Switchboard board, TaskContext task) {
+    this.work = work;
+    this.rank = rank;
+    this.board = board;
+    this.task = task;
+    meter = work.spec().newMeter(rank);
+    inputs = new Inputs(work.inputs().size(), this::openInput);
+  }
+
+  /** Unless it succeeds, the executor's other ranks stand down too. */
+  RankOutcome run() {
+    boolean cached = false;
+    try (inputs) {
+      RunSpec.Outcome outcome =
+          work.spec().execute(Share.whole(rank, work.spec().ranks()), this, meter);
+      if (outcome.outline() == null) return new RankOutcome(outcome.report(), null, "");
+      Report report = outcome.report().withKeptBytes(result.kept().bytes());
+      cached = new BlockCache(work.resultRdd(), rank).adopt(result);
+      return cached
+          ? new RankOutcome(report, outcome.outline(), "")
+          : RankOutcome.cutShort("Spark would not cache a shard");
+    } catch (Setback e) {
+      return RankOutcome.cutShort(Objects.requireNonNullElse(e.getMessage(), ""));
+    } catch (CancellationException e) {
+      return RankOutcome.cutShort("an executor was shutting down");
+    } catch (ResourceException e) {
+      return new RankOutcome(Report.failed(e), null, "");
+    } finally {
+      if (!cached) {
+        result.close();
+        board.abort("");
+      }
+    }
+  }
+
+  @Override
+  public @Nullable Datum input(int input, long key) {
+    return inputs.get(input, key);
+  }
+
+  @Override
+  public void keep(long key, Datum datum) {
+    result.kept().add(key, datum);
+  }
+
+  @Override
+  public void send(int to, long transfer, Datum datum, Runnable sent) {
+    board.send(to, transfer, new Switchboard.Parcel(datum, meter, sent));
+  }
+
+  @Override
+  public void receive(int from, long transfer, Consumer<Datum> arrival) {
+    board.receive(from, transfer, new Switchboard.Awaited(meter, arrival));
+  }
+
+  @Override
+  public void checkCancelled() {
+    if (task.isInterrupted()) throw new Setback("Spark killed a task");
+    board.throwIfAborted();
+  }
+
+  private Shard openInput(int input) {
+    GangTask.Source source = work.inputs().get(input);
+    if (rank >= source.ranks()) return new Shard();
+    BlockCache block = new BlockCache(source.rdd(), rank);
+    Shard shard = Shard.open(block.read(), block);
+    if (shard == null) throw new Setback("an input was lost");
+    return shard;
+  }
+}

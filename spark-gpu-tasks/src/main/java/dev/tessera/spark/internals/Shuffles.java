@@ -1,0 +1,26 @@
+package dev.tessera.spark.internals;
+
+import org.apache.spark.HashPartitioner;
+import org.apache.spark.SparkConf;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.rdd.ShuffledRDD;
+import org.apache.spark.serializer.KryoSerializer;
+import scala.Product2;
+import scala.Tuple2;
+
+/** Shuffles with a serializer of their own, which the public API takes from the application. */
+public final class Shuffles {
+  private Shuffles() {}
+
+  /** Moves each record to the rank that is its key, by Kryo. */
+  @SuppressWarnings("unchecked")
+  public static <V> RDD<Tuple2<Integer, V>> toRanks(RankRdd<Tuple2<Integer, V>> records) {
+    return new ShuffledRDD<Integer, V, V>(
+            (RDD<Product2<Integer, V>>) (RDD<?>) records,
+            new HashPartitioner(records.ranks()),
+            Scala.anyTag(),
+            Scala.anyTag(),
+            Scala.anyTag())
+        .setSerializer(new KryoSerializer(new SparkConf(false)));
+  }
+}

@@ -1,0 +1,2 @@
+/** Starts Spark jobs that can be interrupted, and whose errors keep their types. Internal. */
+package dev.tessera.spark.jobs;

@@ -1,0 +1,67 @@
+package dev.tessera.spark.stages;
+
+import dev.tessera.graph.Program;
+import dev.tessera.memory.Datum;
+import dev.tessera.plan.Outline;
+import dev.tessera.plan.Planner;
+import dev.tessera.plan.Share;
+import dev.tessera.spark.executor.Report;
+import dev.tessera.spark.executor.RunSpec;
+import dev.tessera.spark.executor.Shard;
+import dev.tessera.spark.internals.RankRdd;
+import dev.tessera.spark.jobs.Jobs;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.SparkContext;
+
+/** Computes a result by running its lineage. */
+public final class StagesExchange {
+  private record Progress(Report report, List<byte[]> valuesRead) implements Serializable {}
+
+  private StagesExchange() {}
+
+  public static Report run(SparkContext context, RunSpec spec, Lineage lineage) {
+    List<byte[]> reads = new ArrayList<>();
+    while (spec.ranks() > 1) {
+      List<byte[]> known = List.copyOf(reads);
+      Outline outline = outline(context, spec.program(), spec.ranks(), known);
+      RankRdd<Shard> last = null;
+      for (int cut : outline.cuts()) {
+        // A job now and then, so that a failure does not have to pass through every later stage.
+        if (last != null && lineage.stageCount() % Lineage.STAGES_PER_CHAIN == 0) compute(last);
+        last = lineage.cutAt(cut, known);
+      }
+      if (outline.complete()) break;
+      reads.addAll(compute(Objects.requireNonNull(last)).valuesRead);
+    }
+    return materialize(lineage.finish(List.copyOf(reads)));
+  }
+
+  /** Computes what is not cached of an RDD, and throws the failure of any rank. */
+  public static Report materialize(RankRdd<Shard> rdd) {
+    return compute(rdd).report;
+  }
+
+  /** On an executor, because even a level per handle grows with the problem. */
+  public static Outline outline(
+      SparkContext context, Program program, int ranks, List<byte[]> reads) {
+    return Jobs.forEachIndex(context, 1, only -> Planner.outline(program, ranks, reads)).get(0);
+  }
+
+  private static Progress compute(RankRdd<Shard> rdd) {
+    Report report = Report.EMPTY;
+    List<byte[]> valuesRead = new ArrayList<>();
+    for (Progress rank : Jobs.onEachRank(rdd, (number, shard) -> progressOf(shard))) {
+      report = report.plus(rank.report);
+      valuesRead.addAll(rank.valuesRead);
+    }
+    return new Progress(report.orThrow(), valuesRead);
+  }
+
+  private static Progress progressOf(Shard shard) {
+    Datum read = shard.kept().get(Share.PENDING_READ_KEY);
+    return new Progress(shard.reportWithSize(), read == null ? List.of() : List.of(read.toBytes()));
+  }
+}

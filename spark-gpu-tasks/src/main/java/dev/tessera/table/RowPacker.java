@@ -1,0 +1,76 @@
+package dev.tessera.table;
+
+import dev.tessera.error.BadInputException;
+import dev.tessera.graph.ElementType;
+import dev.tessera.memory.HostMemory;
+import dev.tessera.memory.Replica;
+import dev.tessera.memory.Traffic;
+import dev.tessera.memory.Values;
+import dev.tessera.spark.Loader;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Row;
+
+/** Turns a partition's rows into a value for each numeric column, and one for all other cells. */
+record RowPacker(Schema schema) implements Loader<Row> {
+  /** The serializer remembers every object until it is reset. */
+  private static final int ROWS_BETWEEN_RESETS = 1000;
+
+  @Override
+  public void load(int rank, Iterator<Row> records, HostMemory memory, Values kept) {
+    int width = schema.width();
+    List<GrowingValue> columns = new ArrayList<>();
+    try (GrowingValue others =
+            new GrowingValue(memory, ElementType.BYTE, "the columns that are not numeric");
+        ObjectOutputStream passengers = new ObjectOutputStream(others)) {
+      List<Integer> numeric =
+          IntStream.range(0, width).filter(c -> schema.typeOf(c) != null).boxed().toList();
+      int[] rest = IntStream.range(0, width).filter(c -> schema.typeOf(c) == null).toArray();
+      for (int column : numeric) {
+        columns.add(
+            new GrowingValue(
+                memory,
+                Objects.requireNonNull(schema.typeOf(column)),
+                "column '" + schema.nameOf(column) + "'"));
+      }
+      int rows = 0;
+      while (records.hasNext()) {
+        Row row = records.next();
+        rows++;
+        if (row.length() != width) {
+          throw new BadInputException(
+              "Row %d of partition %d has %d values, not %d."
+                  .formatted(rows, rank, row.length(), width));
+        }
+        for (int i = 0; i < columns.size(); i++) {
+          columns.get(i).add(numberAt(row, numeric.get(i), rows, rank));
+        }
+        for (int column : rest) passengers.writeObject(row.get(column));
+        if (rest.length > 0 && rows % ROWS_BETWEEN_RESETS == 0) passengers.reset();
+      }
+      passengers.flush();
+      for (int i = 0; i < columns.size(); i++) columns.get(i).keepAs(numeric.get(i), kept);
+      others.keepAs(Schema.PASSENGERS_KEY, kept);
+      try (Replica count = memory.create(ElementType.INT, 1, Traffic.IGNORED)) {
+        count.bytes().putInt(rows);
+        kept.add(Schema.ROWS_KEY, count.datum());
+      }
+    } catch (IOException e) {
+      throw new BadInputException("A cell cannot be stored: " + e, e);
+    } finally {
+      columns.forEach(GrowingValue::close);
+    }
+  }
+
+  private Number numberAt(Row row, int column, int rowNumber, int partition) {
+    if (row.get(column) instanceof Number number) return number;
+    throw new BadInputException(
+        "Row %d of partition %d is null in column '%s'. Fill or drop nulls first, as with na().fill(0)."
+            .formatted(rowNumber, partition, schema.nameOf(column)));
+  }
+}

@@ -1,0 +1,61 @@
+package dev.tessera.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.jna.Library;
+import com.sun.jna.Native;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The controls of the CUDA test double, which stands in for the driver under the real JCuda. */
+public final class CudaDouble {
+  public static final Path FOLDER = Project.ROOT.resolve("target/cuda-double");
+  private static final int ALL_DEVICES = -1;
+
+  interface Controls extends Library {
+    void cudaDoubleConfigure(int devices, long bytesPerDevice);
+
+    long cudaDoubleCounter(String name, int device);
+
+    void cudaDoubleFail(String function, int device, int afterCalls, int sticky);
+  }
+
+  private final Controls controls;
+
+  private CudaDouble(Controls controls) {
+    this.controls = controls;
+  }
+
+  /** Skips the test where the double was not built, except in CI, where it fails. */
+  public static void require() {
+    Project.require(
+        Files.exists(FOLDER.resolve("libcuda.so.1")),
+        "the CUDA double needs Linux on x86-64 and a C++ compiler");
+  }
+
+  public static CudaDouble withDevices(int devices, long bytesEach) {
+    require();
+    Controls controls = Native.load(FOLDER.resolve("libcuda.so.1").toString(), Controls.class);
+    controls.cudaDoubleConfigure(devices, bytesEach);
+    return new CudaDouble(controls);
+  }
+
+  public long count(String counter) {
+    return controls.cudaDoubleCounter(counter, ALL_DEVICES);
+  }
+
+  public long count(String counter, int device) {
+    return controls.cudaDoubleCounter(counter, device);
+  }
+
+  /** From then on every call on the device fails, as after a real fault. */
+  public void breakAt(String function, int device, int afterCalls) {
+    controls.cudaDoubleFail(function, device, afterCalls, 1);
+  }
+
+  public void assertClean() {
+    assertThat(count("violations")).as("misuses of CUDA").isZero();
+    assertThat(count("liveObjects")).as("open CUDA objects").isZero();
+    assertThat(count("leakedObjects")).as("CUDA objects left to the context's end").isZero();
+  }
+}

@@ -1,0 +1,73 @@
+package dev.tessera.testing;
+
+import dev.tessera.Tessera;
+import dev.tessera.spark.Engine;
+import dev.tessera.spark.executor.ExecutorHost;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.SparkConf;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.sql.SparkSession;
+
+/** Real Spark sessions on loopback. */
+public final class Sparks {
+  private Sparks() {}
+
+  /** Settings come as KEY=VALUE. */
+  public static SparkSession start(String master, String... settings) {
+    SparkConf conf =
+        new SparkConf()
+            .setMaster(master)
+            .setAppName("test")
+            .set("spark.ui.enabled", "false")
+            .set("spark.sql.shuffle.partitions", "2")
+            .set("spark.tessera.device", "cpu")
+            .set("spark.executor.extraClassPath", System.getProperty("java.class.path"))
+            .set("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    for (String setting : settings) conf.set(setting.split("=", 2)[0], setting.split("=", 2)[1]);
+    return SparkSession.builder().config(conf).getOrCreate();
+  }
+
+  /** Off-heap bytes that hold values, on all executors. */
+  public static long usedBytes(Tessera tessera) {
+    return Engine.of(tessera)
+        .cluster()
+        .onEachExecutor(() -> ExecutorHost.get().memory().usedBytes())
+        .stream()
+        .mapToLong(Long::longValue)
+        .sum();
+  }
+
+  public static void assertMemoryIsFreed(Tessera tessera) {
+    Project.eventually("off-heap memory is freed", () -> usedBytes(tessera) == 0);
+  }
+
+  /** Runs an action, and counts the Spark tasks that failed in it. */
+  public static int failedTasks(SparkSession spark, Runnable action) {
+    AtomicInteger failed = new AtomicInteger();
+    listening(
+        spark,
+        new SparkListener() {
+          @Override
+          public void onTaskEnd(SparkListenerTaskEnd end) {
+            if (end.taskInfo().failed()) failed.incrementAndGet();
+          }
+        },
+        action);
+    return failed.get();
+  }
+
+  /** Runs an action, and returns once the listener has heard all of it. */
+  public static void listening(SparkSession spark, SparkListener listener, Runnable action) {
+    spark.sparkContext().addSparkListener(listener);
+    try {
+      action.run();
+      spark.sparkContext().listenerBus().waitUntilEmpty();
+    } catch (TimeoutException e) {
+      throw new AssertionError(e);
+    } finally {
+      spark.sparkContext().removeSparkListener(listener);
+    }
+  }
+}
