@@ -18,6 +18,7 @@
 
   <modules>
     <module>spark-gpu-tasks</module>
+    <module>dense-la</module>
   </modules>
 
   <properties>

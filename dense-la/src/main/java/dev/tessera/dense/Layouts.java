@@ -1,0 +1,67 @@
+package dev.tessera.dense;
+
+import dev.tessera.dense.algorithm.Layout;
+import dev.tessera.dense.algorithm.Layout.Structure;
+import dev.tessera.error.BadInputException;
+import dev.tessera.graph.ElementType;
+import dev.tessera.settings.Setting;
+import dev.tessera.settings.Settings;
+import dev.tessera.spark.Cluster;
+import dev.tessera.spark.Engine;
+
+/** Chooses the tile size and the grid of new matrices, and refuses those that cannot be held. */
+final class Layouts {
+  /**
+   * Default tiles are odd multiples of this. It is a multiple of every register block in OpenBLAS,
+   * and keeps a column's stride far from a power of two, whose columns evict each other from cache.
+   */
+  private static final int TILE_UNIT = 96;
+
+  private static final int FEWEST_UNITS = 3;
+  private static final int MOST_UNITS = 21;
+
+  private Layouts() {}
+
+  /** For a matrix that comes from no other. */
+  static Layout fresh(Engine engine, long rows, long cols, Structure structure) {
+    if (rows < 0 || cols < 0) {
+      throw new BadInputException("A matrix cannot be %d x %d.".formatted(rows, cols));
+    }
+    Settings settings = engine.settings();
+    boolean fp64 = settings.get(Setting.PRECISION) == Setting.Precision.FP64;
+    int tile = settings.get(Setting.TILE).orElseGet(() -> defaultTile(engine, rows, cols));
+    return of(
+        engine, rows, cols, tile, fp64 ? ElementType.DOUBLE : ElementType.FLOAT, structure, 1);
+  }
+
+  static Layout of(
+      Engine engine,
+      long rows,
+      long cols,
+      int tile,
+      ElementType type,
+      Structure structure,
+      int leastRanks) {
+    Settings settings = engine.settings();
+    double elements = (double) rows * cols;
+    double bytes = elements * type.bytes() / (structure == Structure.GENERAL ? 1 : 2);
+    engine.cluster().requireRoom("A %d x %d matrix".formatted(rows, cols), bytes, settings);
+    int ranks =
+        settings
+            .fixedRanks()
+            .orElseGet(() -> Math.max(leastRanks, engine.cluster().ranksFor(elements, settings)));
+    Setting.Grid grid =
+        settings.get(Setting.GRID).orElseGet(() -> Layout.gridFor(ranks, rows, cols, tile));
+    return new Layout(rows, cols, tile, type, structure, grid);
+  }
+
+  /** As large as leaves every core several tiles of a factorization's last steps. */
+  private static int defaultTile(Engine engine, long rows, long cols) {
+    Cluster cluster = engine.cluster();
+    int cores =
+        cluster.ranksFor((double) rows * cols, engine.settings()) * cluster.coresPerExecutor();
+    double tilesAlong = Math.max(8, 4 * Math.sqrt(cores));
+    int units = (int) Math.min(Math.max(rows, cols) / tilesAlong / TILE_UNIT, MOST_UNITS);
+    return TILE_UNIT * (Math.max(units, FEWEST_UNITS) | 1);
+  }
+}

@@ -1,0 +1,110 @@
+package dev.tessera.dense.algorithm;
+
+import dev.tessera.dense.kernel.Cells;
+import dev.tessera.error.BadInputException;
+import dev.tessera.graph.ElementType;
+import dev.tessera.settings.Setting.Grid;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+
+/** A matrix's shape, and how it is cut into square tiles and dealt block-cyclically to ranks. */
+public record Layout(
+    long rows, long cols, int tile, ElementType type, Structure structure, Grid grid)
+    implements Serializable {
+  /** Every rank keeps a few words for each tile of a matrix. */
+  public static final int MAX_TILES = 1 << 22;
+
+  /** One double, on rank 0. */
+  public static final Layout SCALAR =
+      new Layout(1, 1, 1, ElementType.DOUBLE, Structure.GENERAL, new Grid(1, 1));
+
+  /** Which tiles are stored. Those on the diagonal always hold all their entries. */
+  public enum Structure {
+    GENERAL,
+    /** Tiles above the diagonal are the transposes of those below. */
+    SYMMETRIC,
+    /** Tiles above the diagonal are zero. */
+    LOWER
+  }
+
+  /** Is given a tile's row and column in the grid of tiles. */
+  @FunctionalInterface
+  public interface TileAction {
+    void on(int i, int j);
+  }
+
+  public Layout {
+    double tiles =
+        Math.max(1, Math.ceil((double) rows / tile)) * Math.max(1, Math.ceil((double) cols / tile));
+    if (tiles > MAX_TILES) {
+      throw new BadInputException(
+          "A %d x %d matrix has %.0f tiles of %d, and the most is %d. Raise spark.tessera.tile."
+              .formatted(rows, cols, tiles, tile, MAX_TILES));
+    }
+  }
+
+  /** The grid of this many ranks that gives each the shortest border, and so the least traffic. */
+  public static Grid gridFor(int ranks, long rows, long cols, int tile) {
+    Grid best = new Grid(ranks, 1);
+    for (int across = 2; across <= ranks; across++) {
+      Grid grid = new Grid(ranks / across, across);
+      if (grid.ranks() == ranks
+          && border(grid, rows, cols, tile) < border(best, rows, cols, tile)) {
+        best = grid;
+      }
+    }
+    return best;
+  }
+
+  public int tileRows() {
+    return (int) ((rows + tile - 1) / tile);
+  }
+
+  public int tileCols() {
+    return (int) ((cols + tile - 1) / tile);
+  }
+
+  public int rowsOf(int i) {
+    return (int) Math.min(tile, rows - (long) i * tile);
+  }
+
+  public int colsOf(int j) {
+    return (int) Math.min(tile, cols - (long) j * tile);
+  }
+
+  public boolean stores(int i, int j) {
+    return structure == Structure.GENERAL || i >= j;
+  }
+
+  public int owner(int i, int j) {
+    return i % grid.rows() * grid.cols() + j % grid.cols();
+  }
+
+  /** A tile's key in a result. */
+  public int key(int i, int j) {
+    return i + j * tileRows();
+  }
+
+  public int tileRowOf(long key) {
+    return (int) (key % tileRows());
+  }
+
+  public int tileColOf(long key) {
+    return (int) (key / tileRows());
+  }
+
+  public Cells cells(int i, int j, ByteBuffer bytes) {
+    return new Cells(bytes, type, rowsOf(i), colsOf(j), false);
+  }
+
+  public void forEachStored(TileAction action) {
+    for (int j = 0; j < tileCols(); j++) {
+      for (int i = structure == Structure.GENERAL ? 0 : j; i < tileRows(); i++) action.on(i, j);
+    }
+  }
+
+  private static double border(Grid grid, long rows, long cols, int tile) {
+    return Math.ceil((double) rows / tile / grid.rows())
+        + Math.ceil((double) cols / tile / grid.cols());
+  }
+}

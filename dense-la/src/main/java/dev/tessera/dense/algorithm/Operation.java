@@ -1,0 +1,76 @@
+package dev.tessera.dense.algorithm;
+
+import dev.tessera.dense.kernel.Asymmetry;
+import dev.tessera.dense.kernel.BlasKernels;
+import dev.tessera.dense.kernel.Entries;
+import dev.tessera.graph.TaskGraph;
+import java.io.Serializable;
+import java.util.List;
+
+/** One step of a matrix program. */
+@FunctionalInterface
+public interface Operation extends Serializable {
+  /**
+   * Submits the tasks that make a matrix of the given layout, and leaves the operands' values
+   * alone.
+   */
+  Tiles submit(TaskGraph graph, BlasKernels kernels, List<Tiles> operands, Layout layout);
+
+  static Operation input(int position) {
+    return (graph, kernels, operands, layout) -> Tiles.input(graph, position, layout);
+  }
+
+  static Operation generate(Entries entries) {
+    return (graph, kernels, operands, layout) -> Generators.generate(graph, entries, layout);
+  }
+
+  static Operation copy() {
+    return (graph, kernels, operands, layout) -> Copying.copy(graph, operands.get(0), layout);
+  }
+
+  /** A copy of a matrix that must pass a test of symmetry. */
+  static Operation copyIf(Asymmetry test) {
+    return (graph, kernels, operands, layout) -> {
+      Measures.requireSymmetry(graph, operands.get(0), test);
+      return Copying.copy(graph, operands.get(0), layout);
+    };
+  }
+
+  static Operation difference() {
+    return (graph, kernels, operands, layout) ->
+        Copying.difference(graph, operands.get(0), operands.get(1), layout);
+  }
+
+  static Operation product() {
+    return (graph, kernels, operands, layout) ->
+        Multiplication.multiply(graph, kernels, operands.get(0), operands.get(1), layout);
+  }
+
+  static Operation cholesky() {
+    return (graph, kernels, operands, layout) -> {
+      Tiles l = Copying.copy(graph, operands.get(0), layout);
+      Factorization.cholesky(graph, kernels, l);
+      return l;
+    };
+  }
+
+  static Operation substitution() {
+    return (graph, kernels, operands, layout) -> {
+      Tiles x = Copying.copy(graph, operands.get(1), layout);
+      Substitution.solve(graph, kernels, operands.get(0), x);
+      return x;
+    };
+  }
+
+  static Operation frobeniusNorm() {
+    return (graph, kernels, operands, layout) -> Measures.frobeniusNorm(graph, operands.get(0));
+  }
+
+  static Operation norm1() {
+    return (graph, kernels, operands, layout) -> Measures.norm1(graph, operands.get(0));
+  }
+
+  static Operation logDet() {
+    return (graph, kernels, operands, layout) -> Measures.logDet(graph, operands.get(0));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.tessera.dense.algorithm;
+
+import dev.tessera.blas.Blas;
+import dev.tessera.dense.kernel.BlasKernels;
+import dev.tessera.dense.kernel.Update;
+import dev.tessera.graph.TaskGraph;
+
+/** The tiled triangular solve. */
+public final class Substitution {
+  private Substitution() {}
+
+  /** Overwrites B with the X of T X = B: forwards for a lower T, backwards for an upper one. */
+  public static void solve(TaskGraph graph, BlasKernels kernels, Tiles t, Tiles b) {
+    int count = t.tileRows();
+    int step = t.isUpperTriangular() ? -1 : 1;
+    Update update = Multiplication.isThin(b.layout()) ? Update.REDUCE : Update.ADD;
+    for (int k = step > 0 ? 0 : count - 1; k >= 0 && k < count; k += step) {
+      for (int j = 0; j < b.tileCols(); j++) {
+        // X(k,j) = inverse(T(k,k)) B(k,j)
+        graph.submit(kernels.trsm(Blas.Side.LEFT, t.tile(k, k), b.tile(k, j)));
+        // B(i,j) -= T(i,k) X(k,j)
+        for (int i = k + step; i >= 0 && i < count; i += step) {
+          graph.submit(kernels.gemm(-1, t.tile(i, k), b.tile(k, j), b.tile(i, j), update));
+        }
+        b.dropCopies(k, j);
+      }
+      for (int i = k; i >= 0 && i < count; i += step) t.dropCopies(i, k);
+    }
+  }
+}

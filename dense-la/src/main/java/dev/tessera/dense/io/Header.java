@@ -1,0 +1,10 @@
+package dev.tessera.dense.io;
+
+import java.io.Serializable;
+
+/**
+ * What the top of a Matrix Market file says.
+ *
+ * @param entries how many the file must list
+ */
+public record Header(Kind kind, long rows, long cols, long entries) implements Serializable {}

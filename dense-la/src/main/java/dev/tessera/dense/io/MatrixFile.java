@@ -1,0 +1,88 @@
+package dev.tessera.dense.io;
+
+import dev.tessera.dense.algorithm.Layout;
+import dev.tessera.dense.algorithm.Layout.Structure;
+import dev.tessera.error.BadInputException;
+import dev.tessera.spark.HadoopFiles;
+import dev.tessera.spark.Loader;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.spark.util.SerializableConfiguration;
+
+/**
+ * A Matrix Market file. The driver reads its header; each rank then reads it through and keeps its
+ * own tiles, so that errors know their line and nothing is shuffled.
+ *
+ * @param name as the user gave it
+ * @param version its length and time, by which a later read knows that it has changed
+ */
+public record MatrixFile(
+    String name, Path path, SerializableConfiguration conf, String version, Header header)
+    implements Serializable {
+
+  public static MatrixFile open(String name, Configuration conf) {
+    Path path = HadoopFiles.resolve(name, conf);
+    try {
+      String version = versionOf(name, path, conf);
+      try (Lines lines = linesOf(name, path, conf)) {
+        Header header = new MatrixMarketParser(lines).header();
+        return new MatrixFile(name, path, new SerializableConfiguration(conf), version, header);
+      }
+    } catch (FileNotFoundException e) {
+      throw new BadInputException(
+          "Cannot read " + name + ": there is no such file, or no permission.", e);
+    } catch (IOException e) {
+      throw unreadable(name, e);
+    }
+  }
+
+  public Structure structure() {
+    return header.kind().symmetry() == Kind.Symmetry.SYMMETRIC
+        ? Structure.SYMMETRIC
+        : Structure.GENERAL;
+  }
+
+  public Loader<Void> loader(Layout layout) {
+    return (rank, none, memory, kept) -> {
+      try (Lines lines = linesOf(name, path, conf.value());
+          ShardBuilder shard = new ShardBuilder(layout, rank, memory, kept)) {
+        if (!version.equals(versionOf(name, path, conf.value()))) {
+          throw new BadInputException(name + " has changed since it was first read.");
+        }
+        new MatrixMarketParser(lines).readEntries(layout.type(), shard::set);
+      } catch (FileNotFoundException e) {
+        throw new BadInputException(
+            "An executor cannot find "
+                + path
+                + ". Put it on a file system that all executors share.",
+            e);
+      } catch (IOException e) {
+        throw unreadable(name, e);
+      }
+    };
+  }
+
+  private static String versionOf(String name, Path path, Configuration conf) throws IOException {
+    FileStatus status = HadoopFiles.fileSystem(path, conf).getFileStatus(path);
+    if (status.isDirectory()) {
+      throw new BadInputException("Cannot read " + name + ": it is a folder.");
+    }
+    return status.getLen() + "@" + status.getModificationTime();
+  }
+
+  private static Lines linesOf(String name, Path path, Configuration conf) throws IOException {
+    CompressionCodec codec = HadoopFiles.codecOf(path, conf);
+    InputStream in = HadoopFiles.fileSystem(path, conf).open(path);
+    return new Lines(name, codec == null ? in : codec.createInputStream(in));
+  }
+
+  private static BadInputException unreadable(String name, IOException cause) {
+    return new BadInputException("Cannot read " + name + ": " + cause.getMessage() + ".", cause);
+  }
+}

@@ -1,0 +1,2 @@
+/** Matrices to and from local arrays and Matrix Market files. Internal. */
+package dev.tessera.dense.io;

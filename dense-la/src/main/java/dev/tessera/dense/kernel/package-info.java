@@ -1,0 +1,5 @@
+/**
+ * Tasks on tiles: each function here says what it reads and writes, and how it runs on a core and
+ * on a GPU. Internal; uses no Spark.
+ */
+package dev.tessera.dense.kernel;

@@ -1,0 +1,2 @@
+/** Distributed dense matrices and their factors. Public API, as is {@code dense.error}. */
+package dev.tessera.dense;
