@@ -19,6 +19,7 @@
   <modules>
     <module>spark-gpu-tasks</module>
     <module>dense-la</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,64 @@
+package dev.tessera.cli;
+
+import dev.tessera.memory.Bytes;
+import dev.tessera.settings.Setting;
+import dev.tessera.spark.Engine;
+import dev.tessera.spark.executor.ExecutorFacts;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "doctor",
+    description = "Show what each executor has, and the cause of each fallback.")
+final class DoctorCommand extends SparkCommand {
+  @Override
+  void execute(Engine engine, Summary summary) {
+    List<Map<String, Object>> executors = new ArrayList<>();
+    for (Diagnosis diagnosis : Diagnosis.ofExecutors(engine)) {
+      List<String> fallbacks = new ArrayList<>(diagnosis.blasProblems());
+      diagnosis.facts().gpuProblems().forEach(problem -> fallbacks.add("GPU: " + problem + "."));
+      if (engine.settings().get(Setting.DEVICE) == Setting.Device.GPU) {
+        diagnosis.facts().requireGpu();
+      }
+      executors.add(fieldsOf(diagnosis, fallbacks));
+      describe(diagnosis, fallbacks, summary);
+    }
+    engine.journal().notes().forEach(note -> summary.line("note: %s", note));
+    summary.field("executors", executors).field("notes", engine.journal().notes());
+  }
+
+  private static Map<String, Object> fieldsOf(Diagnosis diagnosis, List<String> fallbacks) {
+    ExecutorFacts facts = diagnosis.facts();
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("id", facts.id());
+    fields.put("processor", facts.processor());
+    fields.put("cores", facts.cores());
+    fields.put("memoryBudgetBytes", facts.budgetBytes());
+    fields.put("freeDiskBytes", facts.freeDiskBytes());
+    fields.put("blas", diagnosis.blas());
+    fields.put("vectorBits", diagnosis.vectorBits());
+    fields.put("gpus", facts.gpus());
+    fields.put("fallbacks", fallbacks);
+    return fields;
+  }
+
+  private static void describe(Diagnosis diagnosis, List<String> fallbacks, Summary summary) {
+    ExecutorFacts facts = diagnosis.facts();
+    summary
+        .line("Executor %s", facts.id())
+        .line(
+            "  cores     %d (%s, %d-bit vectors)",
+            facts.cores(), facts.processor(), diagnosis.vectorBits())
+        .line(
+            "  memory    %s, then %s of disk",
+            Bytes.format(facts.budgetBytes()), Bytes.format(facts.freeDiskBytes()))
+        .line("  BLAS      %s", diagnosis.blas());
+    for (ExecutorFacts.Gpu gpu : facts.gpus()) {
+      summary.line("  %-9s %s, %s", gpu.label(), gpu.model(), Bytes.format(gpu.budgetBytes()));
+    }
+    fallbacks.forEach(fallback -> summary.line("  fallback  %s", fallback));
+  }
+}

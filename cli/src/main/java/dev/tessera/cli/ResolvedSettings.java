@@ -1,0 +1,41 @@
+package dev.tessera.cli;
+
+import dev.tessera.dense.TiledMatrix;
+import dev.tessera.settings.Setting;
+import dev.tessera.settings.Settings;
+import dev.tessera.spark.Engine;
+import dev.tessera.spark.executor.ExecutorFacts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The settings of a run, with each {@code auto} replaced by what it came to. */
+final class ResolvedSettings {
+  private ResolvedSettings() {}
+
+  static Map<String, Object> of(Engine engine, TiledMatrix result, String exchange) {
+    Settings settings = engine.settings();
+    List<Diagnosis> executors = Diagnosis.ofExecutors(engine);
+    ExecutorFacts first = executors.get(0).facts();
+    int gpus =
+        executors.stream().mapToInt(executor -> executor.facts().gpus().size()).max().orElse(0);
+    boolean demanded = settings.get(Setting.DEVICE) == Setting.Device.GPU;
+    Map<String, Object> resolved = new LinkedHashMap<>();
+    resolved.put("master", engine.spark().sparkContext().master());
+    resolved.put("precision", Setting.spell(settings.get(Setting.PRECISION)));
+    resolved.put("tile", result.tileSize());
+    resolved.put("ranks", result.ranks());
+    resolved.put("grid", result.grid());
+    resolved.put("exchange", exchange);
+    resolved.put("device", gpus == 0 ? "cpu" : demanded ? "gpu" : "cpu+gpu");
+    resolved.put("gpus", gpus);
+    resolved.put("tf32", settings.get(Setting.TF32));
+    resolved.put("scheduler", Setting.spell(settings.get(Setting.SCHEDULER).resolve(gpus)));
+    resolved.put("blas", executors.get(0).blas());
+    resolved.put("executors", executors.size());
+    resolved.put("cores", executors.stream().mapToInt(executor -> executor.facts().cores()).sum());
+    resolved.put("memoryBudgetBytes", first.budgetBytes());
+    executors.forEach(executor -> executor.blasProblems().forEach(engine.journal()::note));
+    return resolved;
+  }
+}
