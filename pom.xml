@@ -20,6 +20,8 @@
     <module>spark-gpu-tasks</module>
     <module>dense-la</module>
     <module>cli</module>
+    <module>examples</module>
+    <module>tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,48 @@
+package dev.tessera.bench;
+
+import dev.tessera.graph.Program;
+import dev.tessera.memory.HostMemory;
+import dev.tessera.memory.Values;
+import dev.tessera.plan.Share;
+import dev.tessera.runtime.LocalPorts;
+import dev.tessera.runtime.Meter;
+import dev.tessera.runtime.RunOptions;
+import dev.tessera.runtime.TaskRuntime;
+import dev.tessera.runtime.Usage;
+import java.util.List;
+
+/** A runtime on all cores, with no Spark. */
+public final class Standalone implements AutoCloseable {
+  private final TaskRuntime runtime;
+
+  public Standalone() {
+    HostMemory memory =
+        new HostMemory(
+            Long.MAX_VALUE,
+            () -> {
+              throw new IllegalStateException("Nothing spills without a budget");
+            });
+    runtime = new TaskRuntime(Runtime.getRuntime().availableProcessors(), memory);
+  }
+
+  /** What a run kept, which the caller closes, and what it did. */
+  public record Done(Values kept, Usage usage) implements AutoCloseable {
+    @Override
+    public void close() {
+      kept.close();
+    }
+  }
+
+  public Done run(Program program, RunOptions options, Values... inputs) {
+    Meter meter = new Meter(0, false, flops -> {});
+    try (LocalPorts ports = new LocalPorts(List.of(inputs))) {
+      runtime.run(program, Share.whole(0, 1), options, ports, meter);
+      return new Done(ports.kept().share(), meter.usage());
+    }
+  }
+
+  @Override
+  public void close() {
+    runtime.close();
+  }
+}

@@ -1,0 +1,2 @@
+/** A self-check and benchmark for a GPU host that has no Spark. */
+package dev.tessera.kit;

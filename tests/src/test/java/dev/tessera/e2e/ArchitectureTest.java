@@ -1,0 +1,101 @@
+package dev.tessera.e2e;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.tessera.testing.Project;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .importPaths(
+              Project.ROOT.resolve("spark-gpu-tasks/target/classes"),
+              Project.ROOT.resolve("dense-la/target/classes"));
+
+  /** Each may use only those before it. */
+  private static final List<String> LAYERS =
+      List.of(
+          "error",
+          "graph",
+          "blas",
+          "checkpoint",
+          "memory",
+          "plan",
+          "schedule",
+          "simulation",
+          "runtime",
+          "cuda",
+          "settings",
+          "spark",
+          "table",
+          "dense");
+
+  @Test
+  void dependenciesPointTowardsTheGraph() {
+    for (int i = 0; i < LAYERS.size() - 1; i++) {
+      String[] later =
+          LAYERS.stream()
+              .skip(i + 1)
+              .map(layer -> "dev.tessera." + layer + "..")
+              .toArray(String[]::new);
+      noClasses()
+          .that()
+          .resideInAPackage("dev.tessera." + LAYERS.get(i) + "..")
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(later)
+          .check(PRODUCT);
+    }
+  }
+
+  @Test
+  void theRuntimeKernelsAndAlgorithmsKnowNoSpark() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(
+            "dev.tessera",
+            "dev.tessera.spark..",
+            "dev.tessera.settings",
+            "dev.tessera.table",
+            "dev.tessera.dense",
+            "dev.tessera.dense.io")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.spark..", "org.apache.hadoop..", "scala..", "dev.tessera.spark..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyOnePackageUsesJcuda() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.tessera.cuda")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("jcuda..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyOnePackageUsesSparksInsidesAndScalasCollections() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.tessera.spark.internals")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(
+                "org.apache.spark.rpc..",
+                "org.apache.spark.network.client..",
+                "org.apache.spark.network.server..",
+                "scala.collection.."))
+        .orShould()
+        .dependOnClassesThat()
+        .haveSimpleNameStartingWith("BlockManager")
+        .check(PRODUCT);
+  }
+}

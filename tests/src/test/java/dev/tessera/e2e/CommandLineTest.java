@@ -1,0 +1,201 @@
+package dev.tessera.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tessera.testing.CudaDouble;
+import dev.tessera.testing.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The launcher and the packaged jar, as a script sees them. */
+class CommandLineTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "local[*] | auto | cpu",
+        "local-cluster[2,1,2048] | cpu | cpu",
+        "local[*] | gpu | gpu0"
+      })
+  void aRealStiffnessMatrixIsFactored(String master, String device, String backEnd) {
+    String file = Project.sharedMatrix("bcsstk16").toString();
+    boolean gpu = device.equals("gpu");
+    if (gpu) CudaDouble.require();
+    Map<String, String> environment =
+        gpu
+            ? Map.of("LD_LIBRARY_PATH", CudaDouble.FOLDER.toString(), "TESSERA_JAVA_OPTS", "")
+            : Map.of("TESSERA_JAVA_OPTS", "");
+    JsonNode answer =
+        Outcome.of(
+                environment,
+                Outcome.LAUNCHER,
+                "cholesky",
+                file,
+                "--check",
+                "--json",
+                "--master",
+                master,
+                "--device",
+                device)
+            .json(0);
+    assertThat(answer.get("n").asInt()).isEqualTo(4884);
+    assertThat(answer.get("logDet").asDouble()).isCloseTo(96826.292845, within(1e-6));
+    assertThat(answer.get("residual").asDouble()).isStrictlyBetween(0.0, 30.0);
+    assertThat(answer.get("tasks").fieldNames()).toIterable().containsExactly(backEnd);
+    assertThat(answer.at("/settings/blas").asText()).startsWith("OpenBLAS");
+    assertThat(answer.at("/settings/ranks").asInt()).isEqualTo(master.contains("cluster") ? 2 : 1);
+  }
+
+  @Test
+  void gemmReportsEveryRepetitionAndWritesItsResultAndTrace() throws IOException {
+    String a = write("a.mtx", "array real general\n2 3\n1\n4\n2\n5\n3\n6\n");
+    String b = write("b.mtx", "coordinate integer general\n1 2 2\n1 1 1\n1 2 -1\n");
+    Path out = folder.resolve("c.mtx");
+    Path trace = folder.resolve("trace.json");
+    JsonNode answer =
+        Outcome.tessera(
+                "gemm",
+                a,
+                b,
+                "--transpose-a",
+                "--transpose-b",
+                "--json",
+                "--warmup",
+                "1",
+                "--repeat",
+                "3",
+                "--precision",
+                "fp32",
+                "--tile",
+                "2",
+                "--grid",
+                "2x1",
+                "--scheduler",
+                "steal",
+                "--exchange",
+                "stages",
+                "--out",
+                out.toString(),
+                "--trace",
+                trace.toString())
+            .json(0);
+    assertThat(List.of(answer.get("rows").asInt(), answer.get("cols").asInt()))
+        .containsExactly(3, 1);
+    assertThat(answer.get("frobeniusNorm").asDouble()).isCloseTo(Math.sqrt(27), within(1e-12));
+    assertThat(answer.get("repetitions")).hasSize(3).contains(answer.get("seconds"));
+    assertThat(answer.get("settings").toString())
+        .contains("\"fp32\"", "\"2x1\"", "\"steal\"", "\"stages\"");
+    assertThat(answer.fieldNames())
+        .toIterable()
+        .contains("gflops", "totalSeconds", "versions", "bytesMoved", "bytesSpilled");
+    assertThat(out).hasContent("%%MatrixMarket matrix array real general\n3 1\n-3.0\n-3.0\n-3.0\n");
+    assertThat(new ObjectMapper().readTree(trace.toFile()).findValuesAsText("name"))
+        .contains("gemm");
+  }
+
+  @Test
+  void solveGivesAPersonAShortSummaryAndNoLogNoise() throws IOException {
+    Outcome outcome =
+        Outcome.tessera("solve", write("a.mtx", "array real symmetric\n2 2\n0.25\n0\n0.25\n"));
+    assertThat(outcome.status()).isZero();
+    assertThat(outcome.out()).contains("5.65685424949", "passed").hasLineCount(7);
+    assertThat(outcome.err()).startsWith("note: Using the CPU: ").hasLineCount(1);
+  }
+
+  @Test
+  void aMatrixWithNoFactorExitsWithThreeAndLeavesTheEarlierFile() throws IOException {
+    Path out = Files.writeString(folder.resolve("l.mtx"), "earlier");
+    Outcome outcome =
+        Outcome.tessera(
+            "cholesky",
+            write("a.mtx", "array real general\n2 2\n1\n2\n2\n1\n"),
+            "--out",
+            out.toString(),
+            "--json");
+    assertThat(outcome.json(3).get("pivot").asInt()).isEqualTo(2);
+    assertThat(outcome.err())
+        .startsWith("tessera: The matrix is not positive definite")
+        .hasLineCount(1);
+    assertThat(out).hasContent("earlier");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "2 | cholesky --size 4 --tiel 2 | Did you mean --tile?",
+        "2 | cholseky --size 4 | Did you mean cholesky?",
+        "2 | cholesky | Usage: tessera cholesky",
+        "2 | gemm a.mtx --size 3 | Usage: tessera gemm",
+        "2 | cholesky --size 4 --conf spark.tessera.rank=2 | Did you mean spark.tessera.ranks?",
+        "2 | cholesky --size 4 --repeat 0 | at least 1",
+        "2 | cholesky missing.mtx | no such file",
+        "2 | cholesky --size 1000000000 | needs 3.5 EiB",
+        "1 | gemm --size 4 --device gpu | no usable GPU"
+      })
+  void anExpectedErrorIsOneMessage(int status, String arguments, String message) {
+    Outcome outcome = Outcome.tessera((arguments + " --json").split(" "));
+    assertThat(outcome.json(status).get("error").asText()).contains(message);
+    assertThat(outcome.err()).contains(message).hasLineCount(1);
+  }
+
+  @Test
+  void doctorNamesEachFallback() {
+    Map<String, String> noOpenBlas =
+        Map.of("TESSERA_JAVA_OPTS", "-Dorg.bytedeco.javacpp.platform=elsewhere");
+    JsonNode executor =
+        Outcome.of(noOpenBlas, Outcome.LAUNCHER, "doctor", "--json", "--master", "local[3]")
+            .json(0)
+            .at("/executors/0");
+    assertThat(executor.get("cores").asInt()).isEqualTo(3);
+    assertThat(executor.get("memoryBudgetBytes").asLong()).isPositive();
+    assertThat(executor.get("vectorBits").asInt()).isGreaterThanOrEqualTo(128);
+    assertThat(executor.get("blas").asText()).startsWith("netlib");
+    assertThat(executor.get("fallbacks").toString())
+        .contains("the bundled OpenBLAS does not load", "GPU: ");
+  }
+
+  @Test
+  void theJarRunsUnderSparkSubmit() {
+    String options = "@" + Project.ROOT.resolve("config/spark-jvm.options");
+    JsonNode answer =
+        Outcome.of(
+                Map.of(),
+                "java",
+                options,
+                "-cp",
+                System.getenv("SPARK_HOME") + "/jars/*",
+                "org.apache.spark.deploy.SparkSubmit",
+                "--master",
+                "local-cluster[2,1,1024]",
+                "--conf",
+                "spark.ui.enabled=false",
+                Project.ROOT.resolve("cli/target/tessera.jar").toString(),
+                "solve",
+                "--size",
+                "500",
+                "--ranks",
+                "2",
+                "--json")
+            .json(0);
+    assertThat(answer.get("checkPassed").asBoolean()).isTrue();
+    assertThat(answer.at("/settings/exchange").asText()).isEqualTo("gang");
+  }
+
+  private String write(String name, String kindAndBody) throws IOException {
+    return Files.writeString(folder.resolve(name), "%%MatrixMarket matrix " + kindAndBody)
+        .toString();
+  }
+}

@@ -1,0 +1,83 @@
+package dev.tessera.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.tessera.Tessera;
+import dev.tessera.examples.HeatStencil;
+import dev.tessera.examples.OptionPricing;
+import dev.tessera.table.Table;
+import dev.tessera.testing.CudaDouble;
+import dev.tessera.testing.Project;
+import dev.tessera.testing.Sparks;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.math3.util.CombinatoricsUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ExamplesTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu", "gpu"})
+  void optionsAndHeatMatchTheirClosedForms(String device) {
+    if (device.equals("gpu")) CudaDouble.withDevices(2, 1 << 26);
+    try (SparkSession spark = Sparks.start("local[2]", "spark.tessera.device=" + device)) {
+      Dataset<Row> options =
+          spark
+              .range(0, 600, 1, 3)
+              .selectExpr("100d spot", "100d strike", "1d years", "0.2d volatility");
+      try (Table table = Table.of(Tessera.of(spark), options)) {
+        Row prices =
+            OptionPricing.price(table).toDataFrame().distinct().select("call", "put").first();
+        // The textbook case, at a rate of 5%.
+        assertThat(prices.getDouble(0)).isCloseTo(10.4506, within(5e-5));
+        assertThat(prices.getDouble(1)).isCloseTo(5.5735, within(5e-5));
+      }
+      int steps = 12;
+      try (Table ring =
+          Table.of(
+              Tessera.of(spark),
+              spark.range(0, 40, 1, 5).selectExpr("id", "if(id = 0, 1d, 0d) heat"))) {
+        assertThat(HeatStencil.diffuse(ring, steps).toDataFrame().collectAsList())
+            .hasSize(40)
+            .allSatisfy(
+                row -> {
+                  int distance = (int) Math.min(row.getLong(0), 40 - row.getLong(0));
+                  double paths =
+                      distance > steps
+                          ? 0
+                          : CombinatoricsUtils.binomialCoefficient(2 * steps, steps + distance);
+                  assertThat(row.getDouble(1)).isEqualTo(paths / Math.pow(4, steps));
+                });
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"LinearSolve, ln det -9206.", "OptionPricing, option 4", "HeatStencil, |250000|"})
+  void eachRunsFromTheLauncher(String name, String output) {
+    Outcome outcome = Outcome.tessera("run", "dev.tessera.examples." + name);
+    assertThat(outcome.status()).as(outcome.err()).isZero();
+    assertThat(outcome.out()).contains(output);
+  }
+
+  @Test
+  void theReadmesExampleIsTheOneThatRuns() throws IOException {
+    Matcher code =
+        Pattern.compile("(?s)```java\n(.*?)```")
+            .matcher(Files.readString(Project.ROOT.resolve("README.md")));
+    assertThat(code.find()).isTrue();
+    assertThat(
+            Files.readString(
+                Project.ROOT.resolve(
+                    "examples/src/main/java/dev/tessera/examples/LinearSolve.java")))
+        .containsIgnoringWhitespaces(code.group(1));
+  }
+}
