@@ -26,6 +26,11 @@ final class EarliestFinishScheduler implements Scheduler {
   /** A copy also holds up the copies behind it, and pushes other data out of the GPU. */
   private static final double TRANSFER_WEIGHT = 2;
 
+  /** An urgent task waits behind all that a GPU holds, so it holds more only while copying. */
+  private static final int DEPTH_WITHOUT_COPIES = 3;
+
+  private record Held(double seconds, boolean copies) {}
+
   private final Machine machine;
   private final Queue<Step> coresOnly = new PriorityQueue<>(Step.MOST_URGENT_FIRST);
   private final NavigableSet<Step> gpuCapable = new TreeSet<>(Step.MOST_URGENT_FIRST);
@@ -34,7 +39,7 @@ final class EarliestFinishScheduler implements Scheduler {
   private int contested;
 
   /** For each worker, the expected time of each task that it holds, and when the first began. */
-  private final List<Deque<Double>> held = new ArrayList<>();
+  private final List<Deque<Held>> held = new ArrayList<>();
 
   private final double[] startedAt;
   private final double[] freeIn;
@@ -63,19 +68,17 @@ final class EarliestFinishScheduler implements Scheduler {
     Step rival = isCore ? coresOnly.peek() : null;
     if (rival != null && (step == null || Step.MOST_URGENT_FIRST.compare(rival, step) < 0)) {
       step = coresOnly.remove();
-    } else if (step != null) {
+    } else if (step != null && isWorthQueueing(step, worker)) {
       gpuCapable.remove(step);
       if (machine.canRun(step, 0)) contested--;
     } else {
       return null;
     }
-    Deque<Double> tasks = held.get(worker);
-    double seconds = machine.runSeconds(step, worker);
-    if (tasks.isEmpty()) {
-      startedAt[worker] = machine.now();
-      seconds += machine.transferSeconds(step, worker);
-    }
-    tasks.add(seconds);
+    Deque<Held> tasks = held.get(worker);
+    double copying = machine.transferSeconds(step, worker);
+    if (tasks.isEmpty()) startedAt[worker] = machine.now();
+    tasks.add(
+        new Held(machine.runSeconds(step, worker) + (tasks.isEmpty() ? copying : 0), copying > 0));
     return step;
   }
 
@@ -88,6 +91,13 @@ final class EarliestFinishScheduler implements Scheduler {
   @Override
   public boolean isEmpty() {
     return coresOnly.isEmpty() && gpuCapable.isEmpty();
+  }
+
+  private boolean isWorthQueueing(Step step, int worker) {
+    Deque<Held> tasks = held.get(worker);
+    return tasks.size() < DEPTH_WITHOUT_COPIES
+        || tasks.stream().anyMatch(Held::copies)
+        || machine.transferSeconds(step, worker) > 0;
   }
 
   private @Nullable Step dealUntilTurnOf(int asker) {
@@ -117,13 +127,13 @@ final class EarliestFinishScheduler implements Scheduler {
   private void estimateWhenFree() {
     double now = machine.now();
     for (int worker = 0; worker < freeIn.length; worker++) {
-      Deque<Double> tasks = held.get(worker);
+      Deque<Held> tasks = held.get(worker);
       freeIn[worker] = 0;
       if (tasks.isEmpty()) continue;
-      for (double seconds : tasks) freeIn[worker] += seconds;
+      for (Held task : tasks) freeIn[worker] += task.seconds;
       double elapsed = now - startedAt[worker];
       // A task that is overdue is expected to overrun by as much again.
-      freeIn[worker] += Math.abs(tasks.getFirst() - elapsed) - tasks.getFirst();
+      freeIn[worker] += Math.abs(tasks.getFirst().seconds - elapsed) - tasks.getFirst().seconds;
     }
   }
 

@@ -10,13 +10,18 @@ import org.jspecify.annotations.Nullable;
  * memory holds more of its inputs. An idle worker steals, from its neighbours first.
  */
 final class StealingScheduler implements Scheduler {
+  /** A GPU with a task running and another queued is not about to idle, so it does not steal. */
+  private static final int BUSY_ENOUGH = 2;
+
   private final Machine machine;
+  private final int[] held;
   private final List<Scheduler> queues = new ArrayList<>();
   private int queued;
   private int nextInTurn;
 
   StealingScheduler(Machine machine) {
     this.machine = machine;
+    held = new int[machine.workers()];
     for (int i = 0; i < machine.workers(); i++) queues.add(new EagerScheduler(machine));
   }
 
@@ -36,14 +41,21 @@ final class StealingScheduler implements Scheduler {
 
   @Override
   public @Nullable Step pop(int worker) {
-    for (int offset = 0; queued > 0 && offset < queues.size(); offset++) {
+    int reach = held[worker] < BUSY_ENOUGH ? queues.size() : 1;
+    for (int offset = 0; queued > 0 && offset < reach; offset++) {
       Step step = queues.get((worker + offset) % queues.size()).pop(worker);
       if (step != null) {
         queued--;
+        held[worker]++;
         return step;
       }
     }
     return null;
+  }
+
+  @Override
+  public void finished(int worker) {
+    held[worker]--;
   }
 
   @Override
