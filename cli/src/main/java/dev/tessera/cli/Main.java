@@ -61,7 +61,7 @@ public final class Main {
       Summary summary = ((SparkCommand) parsed.subcommand().commandSpec().userObject()).run();
       out.println(json ? summary.toJson() : summary.toText());
       return 0;
-    } catch (RuntimeException e) {
+    } catch (Exception e) { // Scala throws checked exceptions unannounced.
       String message = messageOf(e);
       System.err.println("tessera: " + message);
       if (json) out.println(summaryOf(e, message).toJson());
@@ -69,7 +69,7 @@ public final class Main {
     }
   }
 
-  private static String messageOf(RuntimeException failure) {
+  private static String messageOf(Exception failure) {
     if (failure instanceof CommandLine.UnmatchedArgumentException unmatched
         && !unmatched.getSuggestions().isEmpty()) {
       return "%s. Did you mean %s?".formatted(failure.getMessage(), nearest(unmatched));
@@ -86,7 +86,7 @@ public final class Main {
         unmatched.getSuggestions(), Comparator.comparing(name -> distance.apply(name, typed)));
   }
 
-  private static Summary summaryOf(RuntimeException failure, String message) {
+  private static Summary summaryOf(Exception failure, String message) {
     Summary summary = new Summary().field("error", message);
     if (failure instanceof NotPositiveDefiniteException e) summary.field("pivot", e.pivot());
     if (failure instanceof NotSymmetricException e) {
@@ -102,7 +102,7 @@ public final class Main {
     return summary;
   }
 
-  private static int statusOf(RuntimeException failure) {
+  private static int statusOf(Exception failure) {
     if (failure instanceof ParameterException || failure instanceof BadInputException) {
       return BAD_INPUT;
     }

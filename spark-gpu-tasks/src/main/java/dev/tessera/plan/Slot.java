@@ -14,7 +14,7 @@ public final class Slot {
   private volatile @Nullable Datum datum;
   private boolean admitted;
 
-  /** The last batch that counted this slot's bytes; -1 before its first step. */
+  /** The last batch that counted this slot's bytes. */
   int batch = -1;
 
   @Nullable Step lastWriter;

@@ -22,12 +22,6 @@ public final class HadoopFiles {
     void writeTo(OutputStream out) throws IOException;
   }
 
-  /** Makes a file at the given place, in this process or another. */
-  @FunctionalInterface
-  public interface Maker {
-    void make(Path draft) throws IOException;
-  }
-
   private HadoopFiles() {}
 
   /** Without the hidden checksum files that Hadoop keeps beside local ones, which go stale. */
@@ -47,35 +41,42 @@ public final class HadoopFiles {
   }
 
   public static void write(Path target, Configuration conf, Content content) {
-    replace(
-        target,
-        conf,
-        draft -> {
-          try (OutputStream out = fileSystem(draft, conf).create(draft)) {
-            content.writeTo(out);
-          }
-        });
+    publish(draft(target, conf, content), target, conf);
   }
 
-  /** Has a draft made beside the target, and moves it into place only if that succeeds. */
-  public static void replace(Path target, Configuration conf, Maker maker) {
+  /**
+   * Writes a hidden file beside the target, under a name of its own, so that attempts never mix.
+   */
+  public static Path draft(Path target, Configuration conf, Content content) {
+    Path draft = new Path(target.getParent(), ".tessera-" + UUID.randomUUID());
+    try {
+      FileSystem files = fileSystem(draft, conf);
+      try (OutputStream out = files.create(draft)) {
+        content.writeTo(out);
+      } catch (IOException | RuntimeException e) {
+        files.delete(draft, false);
+        throw e;
+      }
+      return draft;
+    } catch (IOException e) {
+      throw unwritable(target, e);
+    }
+  }
+
+  /** Moves a finished draft into place. */
+  public static void publish(Path draft, Path target, Configuration conf) {
     try {
       FileSystem files = fileSystem(target, conf);
-      Path draft = new Path(target.getParent(), ".tessera-" + UUID.randomUUID());
-      try {
-        maker.make(draft);
-        // A local rename replaces its target. HDFS and S3 refuse to.
-        if (!files.rename(draft, target)
-            && !(files.exists(draft)
-                && files.delete(target, false)
-                && files.rename(draft, target))) {
-          throw new IOException("the finished file could not be moved into place");
-        }
-      } finally {
-        files.delete(draft, false);
+      if (!files.exists(draft)) {
+        throw new IOException("the executors do not share this file system");
+      }
+      // A local rename replaces its target. HDFS and S3 refuse to.
+      if (!files.rename(draft, target)
+          && !(files.delete(target, false) && files.rename(draft, target))) {
+        throw new IOException("it is finished, but cannot be moved from " + draft);
       }
     } catch (IOException e) {
-      throw new TesseraException("Cannot write " + target + ": " + e.getMessage(), e);
+      throw unwritable(target, e);
     }
   }
 
@@ -93,7 +94,7 @@ public final class HadoopFiles {
       }
       return target;
     } catch (IOException e) {
-      throw new TesseraException("Cannot write " + path + ": " + e.getMessage(), e);
+      throw unwritable(target, e);
     }
   }
 
@@ -101,5 +102,9 @@ public final class HadoopFiles {
   public static @Nullable CompressionCodec codecOf(Path path, Configuration conf) {
     String extension = path.getName().replaceFirst(".*\\.", "").toLowerCase(Locale.ROOT);
     return new CompressionCodecFactory(conf).getCodec(new Path("file." + extension));
+  }
+
+  private static TesseraException unwritable(Path target, IOException cause) {
+    return new TesseraException("Cannot write " + target + ": " + cause.getMessage(), cause);
   }
 }

@@ -44,6 +44,8 @@ class LocalExchangeTest extends ExchangeSuite {
       assertThat(narrowDepthOf(last)).isLessThan(100);
       assertThat(valuesOf(last)).containsOnly(steps);
       assertThat(Sparks.usedBytes(tessera)).isEqualTo(256L * ranks);
+      dropShard(last, 0);
+      assertThat(valuesOf(last)).containsOnly(steps);
     }
   }
 

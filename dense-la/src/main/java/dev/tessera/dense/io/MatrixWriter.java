@@ -1,12 +1,10 @@
 package dev.tessera.dense.io;
 
 import dev.tessera.dense.algorithm.Layout;
-import dev.tessera.error.TesseraException;
 import dev.tessera.spark.CachedResult;
 import dev.tessera.spark.Engine;
 import dev.tessera.spark.HadoopFiles;
 import dev.tessera.spark.jobs.Jobs;
-import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Iterator;
@@ -56,27 +54,24 @@ public final class MatrixWriter {
             .values();
     SerializableConfiguration conf = new SerializableConfiguration(engine.hadoopConf());
     Path named = target;
-    HadoopFiles.replace(
-        target,
-        conf.value(),
-        draft ->
-            Jobs.collect(
-                pieces.mapPartitions(
-                    all ->
-                        List.of(writeDraft(draft, named, conf.value(), header, all)).iterator())));
+    JavaRDD<Path> draft =
+        pieces.mapPartitions(
+            all -> List.of(writeDraft(named, conf.value(), header, all)).iterator());
+    HadoopFiles.publish(Jobs.collect(draft).get(0), target, conf.value());
     return entries;
   }
 
-  private static boolean writeDraft(
-      Path draft, Path target, Configuration conf, String header, Iterator<byte[]> pieces) {
+  private static Path writeDraft(
+      Path target, Configuration conf, String header, Iterator<byte[]> pieces) {
     CompressionCodec codec = HadoopFiles.codecOf(target, conf);
-    try (OutputStream file = HadoopFiles.fileSystem(draft, conf).create(draft);
-        OutputStream out = codec == null ? file : codec.createOutputStream(file)) {
-      out.write(header.getBytes(StandardCharsets.US_ASCII));
-      while (pieces.hasNext()) out.write(pieces.next());
-      return true;
-    } catch (IOException e) {
-      throw new TesseraException("Cannot write " + target + ": " + e.getMessage(), e);
-    }
+    return HadoopFiles.draft(
+        target,
+        conf,
+        file -> {
+          try (OutputStream out = codec == null ? file : codec.createOutputStream(file)) {
+            out.write(header.getBytes(StandardCharsets.US_ASCII));
+            while (pieces.hasNext()) out.write(pieces.next());
+          }
+        });
   }
 }

@@ -5,8 +5,6 @@ import java.lang.management.ManagementFactory;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
-import org.apache.spark.network.util.ByteUnit;
-import org.apache.spark.network.util.JavaUtils;
 
 /** The cores and the memory that Spark has given an executor. */
 public final class Resources {
@@ -41,11 +39,10 @@ public final class Resources {
   /** In a container, the overhead that the JVM does not need; elsewhere, a share of the machine. */
   static long defaultBudget(SparkConf conf, int cores) {
     if (isContained(conf)) {
-      long heap = conf.getSizeAsBytes("spark.executor.memory", "1g");
+      long heap = MIB * conf.getSizeAsMb("spark.executor.memory", "1g");
       double factor = conf.getDouble("spark.executor.memoryOverheadFactor", 0.1);
-      long overhead = Math.max(384 * MIB, (long) (heap * factor));
-      String stated = conf.get("spark.executor.memoryOverhead", overhead + "b");
-      overhead = MIB * JavaUtils.byteStringAs(stated, ByteUnit.MiB);
+      long derived = Math.max(384 * MIB, (long) (heap * factor));
+      long overhead = MIB * conf.getSizeAsMb("spark.executor.memoryOverhead", derived + "b");
       return Math.max(overhead / 4, overhead - 512 * MIB - heap / 20);
     }
     long machine =
