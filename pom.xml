@@ -131,7 +131,7 @@
             </environmentVariables>
             <systemPropertyVariables>
               <tessera.root>${root}</tessera.root>
-              <log4j2.configurationFile>${root}/config/log4j2-quiet.properties</log4j2.configurationFile>
+              <log4j2.configurationFile>${root}/cli/src/main/resources/dev/tessera/cli/log4j2.properties</log4j2.configurationFile>
               <junit.jupiter.execution.timeout.default>4m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>

@@ -1,30 +1,18 @@
 package dev.tessera.cli;
 
+import java.net.URI;
 import java.util.logging.LogManager;
-import org.apache.logging.log4j.Level;
-import org.apache.logging.log4j.core.config.Configurator;
-import org.apache.logging.log4j.core.config.builder.api.ConfigurationBuilderFactory;
+import org.apache.logging.log4j.core.LoggerContext;
 
 /** Keeps Spark's log off the terminal unless it is asked for. */
 final class Logging {
   private Logging() {}
 
-  /** A whole configuration, because Spark replaces one that it takes for the default. */
+  /** By location, because Spark 4 has Log4j load its configuration again as it starts. */
   static void configure(boolean verbose) {
-    var builder = ConfigurationBuilderFactory.newConfigurationBuilder();
-    builder.add(
-        builder
-            .newAppender("stderr", "Console")
-            .addAttribute("target", "SYSTEM_ERR")
-            .add(
-                builder
-                    .newLayout("PatternLayout")
-                    .addAttribute("pattern", "%d{HH:mm:ss.SSS} %p %c{1}: %m%n%ex")));
-    builder.add(
-        builder
-            .newRootLogger(verbose ? Level.INFO : Level.OFF)
-            .add(builder.newAppenderRef("stderr")));
-    Configurator.reconfigure(builder.build());
+    if (verbose) System.setProperty("tessera.log", "info");
+    String location = Logging.class.getResource("log4j2.properties").toString();
+    LoggerContext.getContext(false).setConfigLocation(URI.create(location));
     // netlib logs each library that it tries through the JDK.
     if (!verbose) LogManager.getLogManager().reset();
   }

@@ -58,7 +58,7 @@ class MatrixMarketTest {
         COORDINATE + "2 3 3\n1 1 1000\n1 2 -0.27\n2 2 4\n",
         "  %%MATRIXMARKET MATRIX Coordinate REAL General \r\n%\r\n\r\n  2 3 3 % size\r\n% note\r\n 2\t2  +4.\r\n\r\n1 1 1.0D+03\r\n1 2 -.27",
         "\uFEFF" + COORDINATE + "2,3,3\r1;1;1e3\r1, 2, -27e-2\r2 2 4\r\r",
-        "My matrix\n\n%MatrixMarket matrix array double general;;\n2 3\n1000\n0\n-0.27\n4\n0\n0\n"
+        "My matrix\n\n%MatrixMarket\u00a0matrix array double general;;\n2\u00a03\n1000\n0\n-0.27\n4\n0\n0\n"
       })
   void aFileAsPeopleSaveItReadsTheSame(String text) throws IOException {
     assertThat(read(text)).isDeepEqualTo(SAMPLE);

@@ -99,6 +99,6 @@ final class Lines implements Closeable {
 
   /** A decimal comma is safe: it gives the line one field too many, and so an error. */
   private static boolean isSeparator(char c) {
-    return c == ' ' || c == '\t' || c == ',' || c == ';';
+    return Character.isSpaceChar(c) || c == '\t' || c == ',' || c == ';';
   }
 }

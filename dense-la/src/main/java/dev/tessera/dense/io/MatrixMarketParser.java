@@ -92,7 +92,7 @@ final class MatrixMarketParser {
     String first = "";
     for (int title = 0; title <= MAX_TITLE_LINES && lines.next(); title++) {
       if (first.isBlank()) first = lines.text();
-      Matcher banner = BANNER.matcher(lines.text());
+      Matcher banner = BANNER.matcher(lines.text().replace('\u00a0', ' '));
       if (banner.matches()) return kindOf(banner);
       if (HARWELL_BOEING.matcher(lines.text()).matches()) {
         throw lines.problem(
