@@ -8,7 +8,6 @@ import org.apache.logging.log4j.core.LoggerContext;
 final class Logging {
   private Logging() {}
 
-  /** By location, because Spark 4 has Log4j load its configuration again as it starts. */
   static void configure(boolean verbose) {
     if (verbose) System.setProperty("tessera.log", "info");
     String location = Logging.class.getResource("log4j2.properties").toString();

@@ -107,6 +107,8 @@ abstract class SparkCommand {
     SparkConf sparkConf = sparkConf();
     Summary summary = new Summary();
     SparkSession spark = start(sparkConf);
+    // Under spark-submit, Spark 4 puts its own log settings back as it starts.
+    Logging.configure(verbose);
     try {
       execute(Engine.start(spark), summary);
       summary.field("versions", Versions.of(spark));
