@@ -19,6 +19,10 @@ public final class NativeMemory implements Allocator {
     return new Pointer(address).getByteBuffer(0, bytes).order(ByteOrder.nativeOrder());
   }
 
+  public static double doubleAt(long address) {
+    return new Pointer(address).getDouble(0);
+  }
+
   public static void move(long source, long target, long bytes) {
     view(target, bytes).put(view(source, bytes));
   }

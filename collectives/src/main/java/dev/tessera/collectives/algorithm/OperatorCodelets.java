@@ -11,19 +11,23 @@ final class OperatorCodelets {
   /** Two chunks fit a core's first cache. */
   private static final int CHUNK = 1024;
 
-  private record Range(int offset, int count) implements Serializable {
-    Range(Piece piece) {
-      this(piece.offset(), piece.count());
+  private record Range(int operand, int offset, int count) implements Serializable {
+    Range(int operand, Piece piece) {
+      this(operand, piece.offset(), piece.count());
     }
   }
 
   private OperatorCodelets() {}
 
-  /** Combines two pieces element by element. The longer one's tail passes through. */
-  static Codelet pairwise(Combiner combiner, Piece left, Piece right) {
+  /**
+   * Combines two pieces element by element. The longer one's tail passes through, and that one may
+   * be operand 0 itself.
+   */
+  static Codelet pairwise(
+      Combiner combiner, Piece left, int leftOperand, Piece right, int rightOperand) {
     ElementType type = left.handle().type();
-    Range first = new Range(left);
-    Range second = new Range(right);
+    Range first = new Range(leftOperand, left);
+    Range second = new Range(rightOperand, right);
     return Codelet.named("combine " + combiner.name())
         .fillsOutputs()
         .cpu(call -> pairwise(call, combiner, type, first, second));
@@ -32,8 +36,8 @@ final class OperatorCodelets {
   /** Runs along a piece, starting from a carry in operand 2 unless that is empty. */
   static Codelet running(Combiner combiner, Piece carry, Piece piece, boolean lastOnly) {
     ElementType type = piece.handle().type();
-    Range before = new Range(carry);
-    Range range = new Range(piece);
+    Range before = new Range(2, carry);
+    Range range = new Range(1, piece);
     return Codelet.named("scan " + combiner.name())
         .fillsOutputs()
         .cpu(call -> running(call, combiner, type, before, range, lastOnly));
@@ -42,8 +46,8 @@ final class OperatorCodelets {
   private static void pairwise(
       CpuCall call, Combiner combiner, ElementType type, Range left, Range right) {
     ByteBuffer out = call.bytes(0);
-    ByteBuffer lefts = call.bytes(1);
-    ByteBuffer rights = call.bytes(2);
+    ByteBuffer lefts = call.bytes(left.operand);
+    ByteBuffer rights = call.bytes(right.operand);
     int common = Math.min(left.count, right.count);
     int chunk = chunkOf(combiner, common);
     WideElements window = combiner.window(type, 2 * chunk);
@@ -72,11 +76,11 @@ final class OperatorCodelets {
       Range range,
       boolean lastOnly) {
     ByteBuffer out = call.bytes(0);
-    ByteBuffer in = call.bytes(1);
+    ByteBuffer in = call.bytes(range.operand);
     int width = combiner.width();
     int chunk = chunkOf(combiner, range.count);
     WideElements window = combiner.window(type, width + chunk);
-    if (carry.count > 0) window.load(call.bytes(2), carry.offset, 0, width);
+    if (carry.count > 0) window.load(call.bytes(carry.operand), carry.offset, 0, width);
     for (int done = 0; done < range.count; done += chunk) {
       int count = Math.min(chunk, range.count - done);
       int skipped = done == 0 && carry.count == 0 ? width : 0;

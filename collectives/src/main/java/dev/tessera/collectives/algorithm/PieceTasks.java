@@ -24,11 +24,13 @@ final class PieceTasks {
     this.type = type;
   }
 
-  /** The piece on a rank. Only its own elements travel. */
+  /** The piece on a rank. Only its own elements travel, and a copy shares its memory with none. */
   Piece moved(Piece piece, int rank) {
     if (piece.isEmpty() || piece.handle().owner() == rank) return piece;
     Handle copy = temporary(piece.count(), rank);
-    graph.copy(compact(piece).handle(), copy);
+    Handle source = compact(piece).handle();
+    graph.copy(source, copy);
+    graph.dropCopies(source);
     return Piece.all(copy);
   }
 
@@ -58,6 +60,11 @@ final class PieceTasks {
     graph.submit(
         codelet.on(Stream.concat(Stream.of(result.write()), reads).toArray(Access[]::new)));
     return Piece.all(result);
+  }
+
+  /** Has a codelet update a whole piece, its operand 0, from another on the same rank. */
+  void updated(Codelet codelet, Piece target, Piece other) {
+    graph.submit(codelet.on(target.handle().readWrite(), other.handle().read()));
   }
 
   /** Fills each span with its pieces. All are read before any block is written. */

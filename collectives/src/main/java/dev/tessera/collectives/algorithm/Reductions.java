@@ -121,8 +121,20 @@ record Reductions(PieceTasks tasks, List<Integer> team, Combiner combiner, boole
     Piece second = tasks.moved(right, rank);
     if (first.isEmpty() || second.isEmpty()) return first.isEmpty() ? second : first;
     int count = Math.max(first.count(), second.count());
+    // A copy that has just arrived is in the cache, and nothing else will read it.
+    if (!second.equals(right) && second.count() == count) {
+      tasks.updated(OperatorCodelets.pairwise(combiner, first, 1, second, 0), second, first);
+      return second;
+    }
+    if (!first.equals(left) && first.count() == count) {
+      tasks.updated(OperatorCodelets.pairwise(combiner, first, 0, second, 1), first, second);
+      return first;
+    }
     return tasks.computed(
-        OperatorCodelets.pairwise(combiner, first, second), count, rank, List.of(first, second));
+        OperatorCodelets.pairwise(combiner, first, 1, second, 2),
+        count,
+        rank,
+        List.of(first, second));
   }
 
   /** A piece's running totals, or only the last, after a carry that may be empty. */

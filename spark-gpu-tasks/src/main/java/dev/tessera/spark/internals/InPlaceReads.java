@@ -1,5 +1,6 @@
 package dev.tessera.spark.internals;
 
+import dev.tessera.graph.Handle;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -35,7 +36,7 @@ final class InPlaceReads extends AdaptiveRecvByteBufAllocator {
   /** The next bytes on the wire fill this direct buffer; null once they no longer may. */
   void aimAt(@Nullable ByteBuffer next) {
     place = next;
-    if (next != null && !inTheClear) inTheClear = nothingDecrypts();
+    if (next != null && !inTheClear) inTheClear = isInTheClear(channel);
   }
 
   /** Adds what has arrived to its place, unless it was read there. */
@@ -54,7 +55,7 @@ final class InPlaceReads extends AdaptiveRecvByteBufAllocator {
   }
 
   /** Spark's ciphers stand before its decoder, and may keep the buffer that they are given. */
-  private boolean nothingDecrypts() {
+  static boolean isInTheClear(Channel channel) {
     return channel.pipeline().toMap().values().stream()
             .filter(ChannelInboundHandler.class::isInstance)
             .findFirst()

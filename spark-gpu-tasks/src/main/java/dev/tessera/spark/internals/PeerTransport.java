@@ -149,6 +149,7 @@ public final class PeerTransport implements AutoCloseable {
     if (known != null && known.isActive()) return known;
     TransportClient opened =
         clients.createUnmanagedClient(connection.peer.host, connection.peer.port);
+    WholeWrites.addTo(opened.getChannel());
     TransportClient used =
         connections.merge(connection, opened, (other, own) -> other.isActive() ? other : own);
     if (!used.equals(opened)) opened.close();
