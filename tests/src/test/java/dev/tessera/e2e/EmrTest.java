@@ -135,6 +135,7 @@ class EmrTest {
   }
 
   /** A real virtual environment, and a wheel in place of a package index. */
+  @Tag("long")
   @Test
   void aPythonJobsNodesGetNumpyAndItsRequirementsOrDoNotStart() throws IOException {
     recorders();
@@ -225,6 +226,7 @@ class EmrTest {
         .startsWith("Only 2 of 3 nodes came. Raise --spot-price");
   }
 
+  @Tag("long")
   @Test
   void anInterruptedRunEndsItsCluster() throws IOException, InterruptedException {
     aws.stalled = true;

@@ -25,6 +25,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,6 +98,7 @@ class LivingWithSparkTest {
         .anyMatch(note -> note.startsWith("Only 1 of the 9 executors"));
   }
 
+  @Tag("long")
   @ParameterizedTest
   @ValueSource(strings = {"gang", "stages"})
   void speculationChangesNothing(String exchange) {
@@ -191,6 +193,7 @@ class LivingWithSparkTest {
         .contains("leave cores idle. Set it to 0.5");
   }
 
+  @Tag("long")
   @Test
   void hostsThatShareNeitherLoopbackNorADiskFormAGang() {
     Project.require(

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +31,7 @@ class PackagingTest {
     assertThat(answer.at("/settings/exchange").asText()).isEqualTo("gang");
   }
 
+  @Tag("long")
   @Test
   void anApplicationGetsItByPackagesFromALocalRepository() throws IOException {
     // What mvn install writes. Maven's own repository has only to supply the parent's imports.

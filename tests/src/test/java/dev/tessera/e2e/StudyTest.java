@@ -49,6 +49,7 @@ class StudyTest {
     aws.close();
   }
 
+  @Tag("long")
   @Test
   void aStudyThatIsCutShortGoesOnWithItsClusterAndRepeatsOnlyWhatFailed() throws IOException {
     Consumer<String> crash =

@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SweepCommandTest {
+  @Tag("long")
   @Test
   void theSortIsSweptAndItsStoreGivesTheAnswerAgain(@TempDir Path folder) {
     String store = folder.resolve("store").toString();
