@@ -192,6 +192,7 @@
                     <include>dev/tessera/table/*.java</include>
                     <include>dev/tessera/dense/*.java</include>
                     <include>dev/tessera/dense/error/*.java</include>
+                    <include>dev/tessera/ml/*.java</include>
                     <include>dev/tessera/nbody/*.java</include>
                     <include>dev/tessera/collectives/*.java</include>
                     <include>dev/tessera/metrics/*.java</include>

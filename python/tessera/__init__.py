@@ -15,7 +15,7 @@ from tessera.errors import (
     TesseraError,
 )
 from tessera.formula import Formula
-from tessera.gaussian_process import GaussianProcess
+from tessera.gaussian_process import CompressedCholesky, FitReport, GaussianProcess
 from tessera.kernel import Kernel
 from tessera.matrix import Cholesky, Eigenpairs, Matrix, MixedSolution
 from tessera.session import Tessera, doctor
@@ -25,7 +25,9 @@ __all__ = [
     "BadInputError",
     "CancelledError",
     "Cholesky",
+    "CompressedCholesky",
     "Eigenpairs",
+    "FitReport",
     "Formula",
     "GaussianProcess",
     "Kernel",

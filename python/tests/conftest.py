@@ -16,7 +16,8 @@ REMOTE = "SPARK_REMOTE" in os.environ
 
 def pytest_collection_modifyitems(items):
     """A test that is marked for one route is left out of the other."""
-    items[:] = [item for item in items if not item.get_closest_marker("classic" if REMOTE else "connect")]
+    left_out = ["classic" if REMOTE else "connect"] + ["long"] * ("TESSERA_LONG" not in os.environ)
+    items[:] = [item for item in items if not any(map(item.get_closest_marker, left_out))]
 
 
 @pytest.fixture(scope="session")

@@ -104,6 +104,18 @@ def test_the_notebook_draws_its_plot(co2, monkeypatch):
     assert any("-1831.93292" in data.get("text/plain", "") for data in outputs)
 
 
+@pytest.mark.long
+@pytest.mark.classic
+def test_the_satellite_notebook_meets_its_scores(shared_data, monkeypatch):
+    monkeypatch.setenv("SATELLITE", str(shared_data / "regression/satellite-temperatures.csv.gz"))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "python"))
+    notebook = nbformat.read(ROOT / "examples/python/satellite.ipynb", as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell("assert rmse <= 1.70 and 0.92 <= covered <= 0.98"))
+    NotebookClient(notebook, timeout=1800).execute()
+    assert any("image/png" in output.get("data", {}) for output in notebook.cells[-2].outputs)
+
+
+@pytest.mark.long
 @pytest.mark.classic
 def test_spark_shell_runs_the_scala_example(co2, tmp_path):
     shell = Path(pyspark.__file__).parent / "bin/spark-shell"

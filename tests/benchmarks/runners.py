@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-LAUNCHER = str(HERE.parent.parent / "tessera")
+ROOT = HERE.parent.parent
+LAUNCHER = str(ROOT / "tessera")
+CLIENT = {"PYTHONPATH": str(ROOT / "python"), "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
 
 # Some machines pin OpenBLAS to an old kernel, which would slow either side for no fault of its own.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}

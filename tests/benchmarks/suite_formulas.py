@@ -4,10 +4,7 @@ import sys
 from functools import partial
 
 from racing import race
-from runners import HERE, java_figures, output_of
-
-ROOT = HERE.parent.parent
-CLIENT = {"PYTHONPATH": str(ROOT / "python"), "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+from runners import CLIENT, HERE, ROOT, java_figures, output_of
 
 
 def formulas(rounds: int) -> None:

@@ -20,14 +20,14 @@ final class CallableApi {
               "Tessera formula.Formula table.Table",
               "dense.TiledMatrix dense.Rows dense.Cholesky dense.MixedSolution dense.Eigenpairs",
               "dense.Linalg dense.Lu dense.Qr dense.LeastSquares dense.Svd dense.Pca",
-              "dense.Kernel dense.GaussianProcess",
+              "dense.Kernel dense.GaussianProcess dense.ProcessOptions dense.CompressedCholesky",
               "nbody.Bodies nbody.Schedule nbody.Gravity nbody.Brownian nbody.Integrator",
               "nbody.Noise nbody.Trajectory",
               "collectives.DistributedArray collectives.Collective",
               "metrics.Metrics metrics.Region metrics.scaling.Resource",
               // The Python package's own helpers.
               "spark.SessionBridge table.python.TableBridge dense.NumpyBridge",
-              "collectives.python.ArrayFiles cli.Diagnosis")
+              "dense.ProcessBridge collectives.python.ArrayFiles cli.Diagnosis")
           .flatMap(line -> Stream.of(line.split(" ", -1)))
           .map(name -> "dev.tessera." + name)
           .collect(Collectors.toSet());

@@ -71,6 +71,10 @@ final class Algebra {
         a.isSymmetric() ? Structure.SYMMETRIC : Structure.GENERAL);
   }
 
+  static Matrix notNegative(Matrix a) {
+    return byRule(a, Rule.clamp(0, Double.POSITIVE_INFINITY), a.layout().structure());
+  }
+
   static Matrix addDiagonal(Matrix a, double nugget) {
     a.requireSquare("addDiagonal");
     double shift = finite(nugget);

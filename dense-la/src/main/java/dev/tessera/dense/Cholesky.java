@@ -9,6 +9,7 @@ import dev.tessera.dense.frame.Manifest;
 import dev.tessera.dense.frame.SavedMatrix;
 import dev.tessera.dense.kernel.Fold;
 import dev.tessera.error.BadInputException;
+import dev.tessera.spark.Engine;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +63,11 @@ public final class Cholesky implements AutoCloseable {
    * @throws BadInputException if the path holds something else
    */
   public static Cholesky load(Tessera tessera, String path) {
-    Manifest manifest = new SavedMatrix(tessera.engine(), path).manifest();
+    return load(tessera.engine(), path);
+  }
+
+  static Cholesky load(Engine engine, String path) {
+    Manifest manifest = new SavedMatrix(engine, path).manifest();
     if (manifest.pivoting() != null) {
       throw new BadInputException(path + " holds LU factors. Use Lu.load.");
     }
@@ -70,7 +75,7 @@ public final class Cholesky implements AutoCloseable {
     if (jitter == null) {
       throw new BadInputException(path + " holds a matrix, not a factor. Use TiledMatrix.load.");
     }
-    return new Cholesky(null, new Sources(tessera).load(path), jitter);
+    return new Cholesky(null, new Sources(engine).load(path), jitter);
   }
 
   /** L, which stores one triangle. Products and solves with it skip the zero tiles. */

@@ -66,7 +66,7 @@ final class Choosing {
         column.rowAxis(),
         column.cols() == 1,
         () -> "choose among %d by a mask of %s".formatted(a.rows(), mask.shape()));
-    double[] flags = Outputs.toArray(column.t())[0];
+    double[] flags = Outputs.column(column);
     return take(
         a, IntStream.range(0, flags.length).filter(at -> flags[at] != 0).asLongStream().toArray());
   }

@@ -15,6 +15,11 @@ import java.util.List;
 
 /** Chooses the tile size and the grid of new matrices, and refuses those that cannot be held. */
 final class Layouts {
+  private static final int MOST_AXES_THAT_COMPRESS = 4;
+
+  /** A task's scratch memory is eight tiles. */
+  private static final int LARGEST_COMPRESSED_TILE = 2048;
+
   private Layouts() {}
 
   /** For a matrix that comes from no other. */
@@ -46,6 +51,20 @@ final class Layouts {
     Setting.Grid grid =
         settings.get(Setting.GRID).orElseGet(() -> Layout.gridFor(ranks, rows, cols, tile));
     return new Layout(rows, cols, tile, type, structure, grid);
+  }
+
+  /** For a compressed factor of points with so many columns. Whole rows of tiles go to ranks. */
+  static Layout compressed(Engine engine, long order, int columns) {
+    Settings settings = engine.settings();
+    int usual =
+        columns > MOST_AXES_THAT_COMPRESS
+            ? defaultTile(engine, order, order)
+            : Layout.compressedTile(order);
+    int tile = Math.min(settings.get(Setting.TILE).orElse(usual), LARGEST_COMPRESSED_TILE);
+    engine.cluster().requireRoom("The factor's diagonal", 8.0 * order * tile, settings);
+    int ranks = engine.cluster().ranksFor((double) order * order, settings);
+    return new Layout(
+        order, order, tile, ElementType.DOUBLE, Structure.LOWER, new Setting.Grid(ranks, 1));
   }
 
   private static int defaultTile(Engine engine, long rows, long cols) {

@@ -51,12 +51,11 @@ public final class Lu implements AutoCloseable {
     Call call =
         derivation.call(
             (graph, kernels, on) -> {
-              Tiles given = Copying.copy(graph, on.get(0), layout);
+              Tiles given = on.get(0).lasting();
               LuFactors factors =
                   Elimination.factor(graph, kernels, Copying.copy(graph, given, layout));
               // Last, so that a GPU takes it up while it waits for a panel.
               Tiles norm = Measures.norm1(graph, given);
-              given.discard();
               return List.of(factors, norm);
             });
     Lazy<LuFactors.Type> value = call.result(new LuFactors.Type(layout));

@@ -33,6 +33,10 @@ final class Outputs {
     return a.value().withData(result -> LocalArrays.collect(result, a.layout(), a.transposed()));
   }
 
+  static double[] column(Matrix column) {
+    return toArray(column.t())[0];
+  }
+
   static void requireCollectable(Matrix a) {
     a.engine().requireCollectable((double) a.rows() * a.cols() * Double.BYTES);
   }

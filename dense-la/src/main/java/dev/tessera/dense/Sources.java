@@ -16,7 +16,7 @@ import dev.tessera.dense.frame.SavedMatrix;
 import dev.tessera.dense.io.LocalArrays;
 import dev.tessera.dense.io.MatrixFile;
 import dev.tessera.dense.io.Shape;
-import dev.tessera.dense.kernel.Covariance;
+import dev.tessera.dense.kernel.Covariances;
 import dev.tessera.dense.kernel.Entries;
 import dev.tessera.dense.kernel.Fold;
 import dev.tessera.dense.kernel.Seeded;
@@ -145,13 +145,45 @@ record Sources(Engine engine) {
         n, n, Structure.SYMMETRIC, Operation.generate(SeededMatrices.positiveDefinite(n, seed)));
   }
 
-  Matrix kernel(Matrix leftPoints, Matrix rightPoints, Kernel kernel) {
+  /** A small matrix that costs no job. */
+  Matrix constant(double[][] rows) {
+    return generate(rows.length, rows[0].length, (row, col) -> rows[(int) row][(int) col]);
+  }
+
+  Matrix kernel(Matrix left, Matrix right, Kernel kernel) {
     boolean same =
-        leftPoints.value().isSameValueAs(rightPoints.value())
-            && leftPoints.transposed() == rightPoints.transposed();
+        left.value().isSameValueAs(right.value()) && left.transposed() == right.transposed();
+    Setting.Precision precision = engine.settings().get(Setting.PRECISION);
+    return Precomputed.evaluate(
+        kernel,
+        plain -> computedKernel(left, right, plain, same),
+        given -> Reshaping.toPrecision(given.between(left, right, same), precision));
+  }
+
+  /** A column of each point's own, in FP64. */
+  Matrix variances(Matrix points, Kernel kernel) {
+    Matrix exact = Derivation.unrounded(points);
+    return Precomputed.evaluate(
+        kernel,
+        plain -> {
+          Covariances covariance = plain.between(exact, exact);
+          return Derivation.into(
+                  "variances", engine, exact.layout().tile(), ElementType.DOUBLE, exact)
+              .matrix(
+                  (graph, kernels, on, layout) ->
+                      KernelMatrix.variances(graph, covariance, on.get(0), layout),
+                  points.rowAxis(),
+                  AxisLabels.free(1),
+                  Structure.GENERAL);
+        },
+        given -> given.variances(points));
+  }
+
+  private Matrix computedKernel(
+      Matrix leftPoints, Matrix rightPoints, Kernel kernel, boolean same) {
     Matrix left = Derivation.unrounded(leftPoints);
     Matrix right = same ? rightPoints.withValue(left.value()) : Derivation.unrounded(rightPoints);
-    Covariance covariance = kernel.between(left, right);
+    Covariances covariance = kernel.between(left, right);
     Structure structure = same ? Structure.SYMMETRIC : Structure.GENERAL;
     Layout fresh = Layouts.fresh(engine, left.rows(), right.rows(), structure);
     Matrix made =

@@ -28,6 +28,7 @@ import dev.tessera.dense.kernel.Rule;
 import dev.tessera.dense.kernel.Tile;
 import dev.tessera.dense.kernel.Update;
 import dev.tessera.graph.ElementType;
+import dev.tessera.graph.Program;
 import dev.tessera.graph.TaskGraph;
 import dev.tessera.schedule.Policy;
 import dev.tessera.settings.Setting.BlasChoice;
@@ -70,7 +71,7 @@ abstract class TileSuite {
     }
   }
 
-  private final BlasKernels kernels;
+  final BlasKernels kernels;
   private final int gpus;
   private CudaDouble cuda;
   private Bench bench;
@@ -350,16 +351,15 @@ abstract class TileSuite {
         });
   }
 
-  private double[][] run(Function<TaskGraph, Tiles> algorithm) {
+  double[][] run(Function<TaskGraph, Tiles> algorithm) {
     Layout[] made = new Layout[1];
     Map<Long, ByteBuffer> kept =
-        bench.run(
+        keep(
             graph -> {
               Tiles result = algorithm.apply(graph);
               made[0] = result.layout();
               result.keep();
-            },
-            bench.options(Policy.AUTO, gpus > 0));
+            });
     Layout layout = made[0];
     return Plain.map(
         (int) layout.rows(),
@@ -368,6 +368,10 @@ abstract class TileSuite {
           boolean mirrored = row < col && layout.structure() == SYMMETRIC;
           return entry(layout, kept, (int) (mirrored ? col : row), (int) (mirrored ? row : col));
         });
+  }
+
+  Map<Long, ByteBuffer> keep(Program program) {
+    return bench.run(program, bench.options(Policy.AUTO, gpus > 0));
   }
 
   private static double entry(Layout layout, Map<Long, ByteBuffer> kept, int row, int col) {
@@ -379,12 +383,11 @@ abstract class TileSuite {
         .get(row % layout.tileHeight(), col % layout.tileWidth());
   }
 
-  private static Layout layout(
-      int rows, int cols, int height, int width, Mix mix, Structure structure) {
+  static Layout layout(int rows, int cols, int height, int width, Mix mix, Structure structure) {
     return new Layout(rows, cols, height, width, mix, structure, new Grid(1, 1));
   }
 
-  private static Tiles tiles(TaskGraph graph, double[][] a, int height, int width, Mix mix) {
+  static Tiles tiles(TaskGraph graph, double[][] a, int height, int width, Mix mix) {
     return SeededMatrices.generate(
         graph,
         (i, j) -> a[(int) i][(int) j],

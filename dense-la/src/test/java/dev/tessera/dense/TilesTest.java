@@ -5,21 +5,21 @@ import org.junit.jupiter.api.Nested;
 
 class TilesTest {
   @Nested
-  class OnOpenBlas extends TileSuite {
+  class OnOpenBlas extends CompressionSuite {
     OnOpenBlas() {
       super(BlasChoice.OPENBLAS, 0);
     }
   }
 
   @Nested
-  class OnNetlib extends TileSuite {
+  class OnNetlib extends CompressionSuite {
     OnNetlib() {
       super(BlasChoice.NETLIB, 0);
     }
   }
 
   @Nested
-  class OnTwoGpus extends TileSuite {
+  class OnTwoGpus extends CompressionSuite {
 
     OnTwoGpus() {
       super(BlasChoice.OPENBLAS, 2);

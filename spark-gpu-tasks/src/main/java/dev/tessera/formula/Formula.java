@@ -102,6 +102,21 @@ public final class Formula implements Serializable {
     return parameters.getOrDefault(name, 0.0);
   }
 
+  /** The arguments of {@link #of}, by their names. */
+  @DeveloperApi
+  public Map<String, Object> definition() {
+    return new TreeMap<>(
+        Map.of(
+            "inputs",
+            inputs,
+            "outputs",
+            outputs,
+            "parameters",
+            Map.copyOf(parameters),
+            "body",
+            body));
+  }
+
   @DeveloperApi
   public long seed() {
     return (long) parameter(SEED);

@@ -9,7 +9,9 @@ public enum Flag {
   NON_UNIT('N', 131, 0),
   UNIT('U', 132, 1),
   LEFT('L', 141, 0),
-  RIGHT('R', 142, 1);
+  RIGHT('R', 142, 1),
+  /** For LAPACK alone. */
+  ALL('A', -1, -1);
 
   public final char letter;
   public final int cblas;

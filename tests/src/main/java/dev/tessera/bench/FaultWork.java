@@ -9,6 +9,7 @@ import dev.tessera.dense.Eigenpairs;
 import dev.tessera.dense.GaussianProcess;
 import dev.tessera.dense.Kernel;
 import dev.tessera.dense.Linalg;
+import dev.tessera.dense.ProcessOptions;
 import dev.tessera.dense.Svd;
 import dev.tessera.dense.TiledMatrix;
 import dev.tessera.formula.Formula;
@@ -38,7 +39,9 @@ public enum FaultWork {
   COLLECTIVES,
   FORMULAS,
   /** A tall SVD, which starts with QR, and a solve by LU. */
-  GENERAL_FACTORS;
+  GENERAL_FACTORS,
+  /** A Gaussian process with a mean, on compressed tiles. */
+  COMPRESSED;
 
   private static final int ORDER = 3000;
 
@@ -46,7 +49,9 @@ public enum FaultWork {
     return switch (this) {
       case FACTOR, AT_REST -> factor(on.with("tile", "600"), atRest);
       case LOADING -> load(on.with("tile", "500"));
-      case PREDICTION -> predict(on.with("tile", "400"));
+      case PREDICTION -> predict(on.with("tile", "400"), ProcessOptions.defaults());
+      case COMPRESSED ->
+          predict(on.with("tile", "400"), ProcessOptions.defaults().mean("linear").tolerance(1e-7));
       case EIGENPAIRS -> eigenpairs(on.with("tile", "500"));
       case GRAVITY ->
           positions(
@@ -88,10 +93,11 @@ public enum FaultWork {
     }
   }
 
-  private static double[][] predict(Tessera on) {
+  private static double[][] predict(Tessera on, ProcessOptions options) {
     TiledMatrix x = TiledMatrix.uniform(on, 1600, 2, 1);
     TiledMatrix y = TiledMatrix.uniform(on, 1600, 1, 2);
-    try (GaussianProcess process = GaussianProcess.fit(on, x, y, Kernel.rbf(0.3, 1), 0.1)) {
+    try (GaussianProcess process =
+        GaussianProcess.fit(on, x, y, Kernel.rbf(0.3, 1), options.noise(0.1))) {
       return process.predict(TiledMatrix.uniform(on, 2400, 2, 3)).toArray();
     }
   }

@@ -7,6 +7,7 @@ import static dev.tessera.dense.algorithm.Layout.Structure.SYMMETRIC;
 
 import dev.tessera.bench.Programs;
 import dev.tessera.dense.algorithm.Arithmetic;
+import dev.tessera.dense.algorithm.CompressedProcess;
 import dev.tessera.dense.algorithm.Copying;
 import dev.tessera.dense.algorithm.Elimination;
 import dev.tessera.dense.algorithm.Factorization;
@@ -24,13 +25,16 @@ import dev.tessera.dense.algorithm.Spectra;
 import dev.tessera.dense.algorithm.Strassen;
 import dev.tessera.dense.algorithm.Substitution;
 import dev.tessera.dense.algorithm.Tiles;
+import dev.tessera.dense.kernel.Accuracy;
 import dev.tessera.dense.kernel.Covariance;
+import dev.tessera.dense.kernel.Covariances;
 import dev.tessera.dense.kernel.Entries;
 import dev.tessera.dense.kernel.Fold;
 import dev.tessera.dense.kernel.FormulaTerm;
 import dev.tessera.dense.kernel.KernelTerm;
 import dev.tessera.dense.kernel.Rule;
 import dev.tessera.dense.kernel.Selection;
+import dev.tessera.dense.space.Boxes;
 import dev.tessera.formula.kernel.Aggregate;
 import dev.tessera.graph.Codelet;
 import dev.tessera.graph.ElementType;
@@ -40,6 +44,7 @@ import dev.tessera.graph.TaskGraph;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /** A check for each matrix kernel. A new kernel needs one more line. */
 record MatrixCases(ElementType type, int order, int tile) {
@@ -47,6 +52,8 @@ record MatrixCases(ElementType type, int order, int tile) {
 
   /** Past this, the cores take too long over the reference. */
   private static final int LARGEST_SVD = 1000;
+
+  private static final int LARGEST_COMPRESSED = 1000;
 
   private interface Case extends Serializable {
     Tiles submit(TaskGraph graph);
@@ -101,8 +108,34 @@ record MatrixCases(ElementType type, int order, int tile) {
                 check(
                     "strassen",
                     g -> Strassen.multiply(g, KERNELS, square(g, 1), square(g, 2), whole))));
+    all.add(check("compressed cholesky", this::compressedSolve));
     if (order <= LARGEST_SVD) all.add(check("svd", this::polarFactor));
     return all;
+  }
+
+  /**
+   * In FP64, points on a line give tiles of rank two, so that no rank turns on a rounding. In FP32,
+   * points of five axes give FP32 tiles.
+   */
+  private Tiles compressedSolve(TaskGraph graph) {
+    boolean inFp32 = type == ElementType.FLOAT;
+    int side = Math.min(tile, LARGEST_COMPRESSED) / 2;
+    int count = Math.min(order, 6 * side);
+    IntFunction<Layout> layout =
+        cols -> Programs.layout(count, cols, side, ElementType.DOUBLE, GENERAL, 1);
+    Entries places = inFp32 ? SeededMatrices.uniform(1) : (row, col) -> row / (double) count;
+    Tiles points = SeededMatrices.generate(graph, places, layout.apply(inFp32 ? THIN : 1));
+    Tiles ones = SeededMatrices.generate(graph, (row, col) -> 1, layout.apply(1));
+    Covariances kernel = Covariances.of(KernelTerm.matern(1.5, 1, 0.1), (int) points.cols(), false);
+    Accuracy accuracy = inFp32 ? new Accuracy(1e-6, Double.MAX_VALUE) : Accuracy.inFp64(1e-11);
+    return new CompressedProcess(kernel, new Boxes(new int[0]), accuracy)
+        .factor(
+            graph,
+            KERNELS,
+            points,
+            ones,
+            Programs.layout(count, count, side, ElementType.DOUBLE, LOWER, 1))
+        .solve(KERNELS, false, ones, layout.apply(1));
   }
 
   /** Each row has one large entry, so that no pivot or sign turns on a rounding. */

@@ -39,6 +39,7 @@ class FaultTest {
     "FACTOR, KILL, gang, false",
     "FACTOR, KILL, stages, false",
     "AT_REST, KILL, gang, false",
+    "COMPRESSED, KILL, gang, false",
     "FACTOR, KILL, gang, true",
     "GENERAL_FACTORS, KILL, gang, false",
     "PREDICTION, SHORT_FREEZE, gang, false"

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The manual's code. Other tests run the examples that it quotes, and read its JSON. */
@@ -40,13 +41,14 @@ class ManualTest {
     assertThat(examples).containsIgnoringWhitespaces(code);
   }
 
-  @Test
-  void thePythonPageQuotesAnExample() {
-    assertThat(found("(?s)```python\n(.*?)```", read(Project.ROOT.resolve("docs/python.md"))))
+  @ParameterizedTest
+  @CsvSource({"python.md, co2.py", "processes.md, fit_kernel.py"})
+  void pythonIsQuotedFromAnExample(String page, String example) {
+    assertThat(found("(?s)```python\n(.*?)```", read(Project.ROOT.resolve("docs/" + page))))
         .isNotEmpty()
         .allSatisfy(
             code ->
-                assertThat(read(Project.ROOT.resolve("examples/python/co2.py")))
+                assertThat(read(Project.ROOT.resolve("examples/python/" + example)))
                     .containsIgnoringWhitespaces(code));
   }
 

@@ -36,6 +36,7 @@ class PublicApiTest {
               ".table",
               ".dense",
               ".dense.error",
+              ".ml",
               ".nbody",
               ".collectives",
               ".metrics",

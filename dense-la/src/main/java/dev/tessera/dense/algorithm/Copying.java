@@ -74,4 +74,14 @@ public final class Copying {
       graph.submit(Elementwise.apply(rule, from, target.part(row, col, from.rows(), from.cols())));
     }
   }
+
+  /** Gives a matrix a tile's entries, from a place on, and discards the tile. */
+  static void store(TaskGraph graph, Tile values, Tiles target, long top, long left) {
+    for (Tile to : target.parts(top, left, values.rows(), values.cols())) {
+      int row = (int) (to.firstRow() - top);
+      int col = (int) (to.firstCol() - left);
+      graph.submit(Elementwise.apply(Rule.SET, values.part(row, col, to.rows(), to.cols()), to));
+    }
+    graph.discard(values.handle());
+  }
 }

@@ -1,6 +1,7 @@
 package dev.tessera.dense.algorithm;
 
 import dev.tessera.dense.kernel.Covariance;
+import dev.tessera.dense.kernel.Covariances;
 import dev.tessera.dense.kernel.Rule;
 import dev.tessera.dense.kernel.Tile;
 import dev.tessera.graph.ElementType;
@@ -13,21 +14,32 @@ import java.util.stream.Stream;
 /** Makes tiles of covariances from matrices of points, whatever their tile size and precision. */
 public final class KernelMatrix {
   private final TaskGraph graph;
-  private final Covariance covariance;
+  private final Covariances covariance;
+  private final Covariances.Tasks tasks;
 
-  private final Handle parameters;
-
-  KernelMatrix(TaskGraph graph, Covariance covariance) {
+  KernelMatrix(TaskGraph graph, Covariances covariance) {
     this.graph = graph;
     this.covariance = covariance;
+    tasks = covariance.in(graph);
+  }
 
-    parameters = graph.create(ElementType.DOUBLE, covariance.parameterCount(), 0);
-    graph.submit(covariance.prepare(parameters));
+  /** A column of each point's own. */
+  public static Tiles variances(
+      TaskGraph graph, Covariances covariance, Tiles points, Layout layout) {
+    KernelMatrix maker = new KernelMatrix(graph, covariance);
+    Tiles result = Tiles.create(graph, layout);
+    for (Tile block : maker.blocksOf(points, layout.tileHeight())) {
+      Handle variances = graph.create(ElementType.DOUBLE, block.rows(), block.owner());
+      maker.remainingVariance(block, variances);
+      Copying.store(graph, Tile.column(variances), result, block.firstRow(), 0);
+      graph.discard(block.handle());
+    }
+    return result;
   }
 
   /** For a symmetric layout, the two sets of points must be the same. */
   public static Tiles between(
-      TaskGraph graph, Covariance covariance, Tiles left, Tiles right, Layout layout) {
+      TaskGraph graph, Covariances covariance, Tiles left, Tiles right, Layout layout) {
     KernelMatrix maker = new KernelMatrix(graph, covariance);
     boolean symmetric = layout.structure() == Layout.Structure.SYMMETRIC;
     List<Tile> lefts = maker.blocksOf(left, layout.tileHeight());
@@ -61,10 +73,10 @@ public final class KernelMatrix {
   }
 
   void fill(Tile left, Tile right, Tile target) {
-    covariance.between(graph, parameters, left, right, target);
+    tasks.between(left, right, target);
   }
 
   void remainingVariance(Tile points, Handle explained) {
-    covariance.remainingVariance(graph, parameters, points, explained);
+    tasks.remainingVariance(points, explained);
   }
 }

@@ -104,6 +104,14 @@ public record Layout(
   }
 
   /**
+   * The work on tiles near the diagonal grows with this, and that on far ones with their number.
+   */
+  public static int compressedTile(long order) {
+    int units = (int) (3.1 * Math.sqrt((double) order) / TILE_UNIT);
+    return TILE_UNIT * (Math.min(Math.max(units, FEWEST_UNITS), MOST_UNITS) | 1);
+  }
+
+  /**
    * The default where GPUs do the work: as large as leaves a factorization's chain of diagonal
    * tiles short beside the rest, and with a block for every multiprocessor if the memory allows.
    */

@@ -59,15 +59,6 @@ public final class Measures {
         graph, total -> a.diagonal().forEach(piece -> graph.submit(fold.all(piece, total))));
   }
 
-  /** y' inverse(A) y + ln det A, from A's factor L and from inverse(L) y. */
-  public static Tiles deviance(TaskGraph graph, Tiles lower, Tiles whitened) {
-    Tiles total = ofAll(graph, Fold.SQUARES, whitened);
-    Tiles logs = ofDiagonal(graph, Fold.LOG_SUM, lower);
-    graph.submit(Elementwise.apply(Rule.linear(1, 2), logs.tile(0, 0), total.tile(0, 0)));
-    logs.discard();
-    return total;
-  }
-
   /** Throws unless the matrix equals its transpose, or its negative transpose, before going on. */
   public static void requireSymmetry(TaskGraph graph, Tiles a, Asymmetry test) {
     if (a.tileRows() == 0) return;

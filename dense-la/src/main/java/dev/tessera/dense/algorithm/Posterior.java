@@ -2,10 +2,8 @@ package dev.tessera.dense.algorithm;
 
 import dev.tessera.blas.Blas;
 import dev.tessera.dense.kernel.BlasKernels;
-import dev.tessera.dense.kernel.Covariance;
-import dev.tessera.dense.kernel.Elementwise;
+import dev.tessera.dense.kernel.Covariances;
 import dev.tessera.dense.kernel.Fold;
-import dev.tessera.dense.kernel.Rule;
 import dev.tessera.dense.kernel.Tile;
 import dev.tessera.dense.kernel.Update;
 import dev.tessera.graph.ElementType;
@@ -18,20 +16,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A Gaussian process at new sites, a block of them at a time, so that their covariance with the
- * data is never stored. The operands are the data's points, the sites and a column; for variances,
- * the factor L too. With L, the column is inverse(L) y, and without it the weights inverse(L L') y.
- * The result has a column of means and, with L, one of variances.
+ * data is never stored. The operands are the data's points, the sites and some columns; for
+ * variances, the factor L too. With L, a column is inverse(L) y, and without it the weights
+ * inverse(L L') y. The result has the means of each column and, with L, then the variances.
  *
  * @param workers the most cores and GPUs that a rank has to keep busy
  */
-public record Posterior(Covariance covariance, int workers) implements Operation {
+public record Posterior(Covariances covariance, int workers) implements Operation {
   /** Ranks that hold the whole factor need no messages, so it is split only as far as this. */
   private static final double FACTOR_BYTES_PER_RANK = 1L << 31;
 
   @Override
   public Tiles submit(TaskGraph graph, BlasKernels kernels, List<Tiles> operands, Layout layout) {
     Tiles sites = operands.get(1);
-    Tiles column = operands.get(2);
+    Tiles columns = operands.get(2);
     Tiles l = operands.size() > 3 ? operands.get(3) : null;
     int side = layout.tile();
     KernelMatrix maker = new KernelMatrix(graph, covariance);
@@ -43,19 +41,12 @@ public record Posterior(Covariance covariance, int workers) implements Operation
         new ScratchTiles(
             graph,
             layout.type(),
-            (int) (Math.min(side, column.rows()) * Math.min(side, sites.rows())),
+            (int) (Math.min(side, columns.rows()) * Math.min(side, sites.rows())),
             inFlight);
     Tiles result = Tiles.create(graph, layout);
     for (int j = 0; j < layout.tileRows(); j++) {
       int home = Layout.owner(grid, 0, j);
       Tile block = maker.block(sites, (long) j * side, side, home);
-      Tile mean =
-          Tile.of(
-              graph.create(layout.type(), block.rows(), home),
-              block.firstRow(),
-              0,
-              block.rows(),
-              1);
       List<Tile> v = new ArrayList<>();
       for (int i = 0; i < data.size(); i++) {
         v.add(
@@ -72,12 +63,16 @@ public record Posterior(Covariance covariance, int workers) implements Operation
         solve(graph, kernels, l, v);
         v.forEach(tile -> graph.submit(Fold.SQUARES.columns(tile, variance)));
         maker.remainingVariance(block, variance);
-        store(graph, variance, result, block.firstRow(), 1);
+        Copying.store(graph, Tile.column(variance), result, block.firstRow(), columns.cols());
       }
-      for (int i = 0; i < v.size(); i++) {
-        kernels.gemm(graph, 1, v.get(i).t(), column.tile(i, 0), mean, Update.REDUCE);
+      for (int col = 0; col < columns.tileCols(); col++) {
+        Tile first = columns.tile(0, col);
+        Tile means = Tile.create(graph, layout.type(), block.rows(), first.cols(), home);
+        for (int i = 0; i < v.size(); i++) {
+          kernels.gemm(graph, 1, v.get(i).t(), columns.tile(i, col), means, Update.REDUCE);
+        }
+        Copying.store(graph, means, result, block.firstRow(), first.firstCol());
       }
-      store(graph, mean.handle(), result, block.firstRow(), 0);
       graph.discard(block.handle());
     }
     return result;
@@ -93,12 +88,6 @@ public record Posterior(Covariance covariance, int workers) implements Operation
         kernels.gemm(graph, -1, l.tile(i, k), v.get(k), v.get(i), Update.ADD);
       }
     }
-  }
-
-  private static void store(TaskGraph graph, Handle values, Tiles result, long row, int col) {
-    Tile target = result.parts(row, col, values.length(), 1).get(0);
-    graph.submit(Elementwise.apply(Rule.SET, Tile.column(values), target));
-    graph.discard(values);
   }
 
   private static Setting.Grid gridFor(int ranks, @Nullable Tiles l) {

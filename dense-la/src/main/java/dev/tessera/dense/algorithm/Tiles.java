@@ -77,7 +77,7 @@ public final class Tiles {
   }
 
   /** This matrix, for an algorithm that uses it again after a copy. */
-  Tiles lasting() {
+  public Tiles lasting() {
     return new Tiles(graph, layout, handles, transposed, false);
   }
 

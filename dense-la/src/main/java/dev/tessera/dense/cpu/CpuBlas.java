@@ -7,6 +7,9 @@ import dev.tessera.graph.ElementType;
 
 /** BLAS and LAPACK on host memory, on the calling thread. */
 public interface CpuBlas extends Blas {
+  /** Enough for the blocked forms of LAPACK's routines. */
+  int WORK_PER_COLUMN = 64;
+
   /**
    * As {@link #call}, for LAPACK, whose status it returns. Pivots and workspace are heap arrays.
    */
@@ -63,6 +66,63 @@ public interface CpuBlas extends Blas {
   /** Overwrites a block that is not wide with R and V, and sets the upper T, of Q = I - V T V'. */
   default void geqrt(Block a, Block t) {
     lapack("geqrt3", a.type(), a.rows(), a.cols(), new Output(a, true), new Output(t, false));
+  }
+
+  /** Overwrites a tall FP64 block with R and its reflectors, and returns their scales. */
+  default double[] geqrf(Block a) {
+    double[] scales = new double[a.cols()];
+    double[] work = new double[WORK_PER_COLUMN * a.cols()];
+    lapack("geqrf", a.type(), a.rows(), a.cols(), new Output(a, true), scales, work, work.length);
+    return scales;
+  }
+
+  /** C = Q' C, for the Q of what {@link #geqrf} left. */
+  default void ormqr(Block reflectors, double[] scales, Block c) {
+    double[] work = new double[WORK_PER_COLUMN * (c.cols() + 2 * WORK_PER_COLUMN)];
+    Object[] arguments = {
+      Flag.LEFT,
+      Flag.TRANSPOSED,
+      c.rows(),
+      c.cols(),
+      reflectors.cols(),
+      reflectors,
+      scales,
+      new Output(c, true),
+      work,
+      work.length
+    };
+    lapack("ormqr", c.type(), arguments);
+  }
+
+  /** Overwrites what {@link #geqrf} left with as many columns of Q. */
+  default void orgqr(Block a, double[] scales) {
+    int n = a.cols();
+    double[] work = new double[WORK_PER_COLUMN * n];
+    lapack("orgqr", a.type(), a.rows(), n, n, new Output(a, true), scales, work, work.length);
+  }
+
+  /**
+   * The singular values, falling, and the right vectors, a row each, of a tall FP64 block, which it
+   * spoils.
+   *
+   * @return LAPACK's status, which is 0 on success
+   */
+  default int gesvd(Block a, double[] values, Block right) {
+    double[] work = new double[(a.cols() + 4 * WORK_PER_COLUMN) * a.cols() + a.rows()];
+    Object[] arguments = {
+      Flag.PLAIN,
+      Flag.ALL,
+      a.rows(),
+      a.cols(),
+      new Output(a, true),
+      values,
+      new double[1],
+      1,
+      new Output(right, false),
+      work,
+      work.length
+    };
+    return lapack("gesvd", a.type(), arguments);
   }
 
   /**

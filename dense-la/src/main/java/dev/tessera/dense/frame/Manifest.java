@@ -70,16 +70,20 @@ public record Manifest(
   private static final String FORMAT = "tessera-matrix";
   private static final int VERSION = 1;
 
+  public static void requireFormat(JsonNode json, String what, String format, int version) {
+    if (!json.path("format").asText().equals(format) || json.path("version").asInt() != version) {
+      throw new BadInputException(
+          "%s is of format %s, version %s. This release reads %s, version %d."
+              .formatted(what, json.path("format"), json.path("version"), format, version));
+    }
+  }
+
   static Manifest read(ParquetFolder saved) {
     Path folder = saved.path();
     Path file = new Path(folder, FILE);
     try (InputStream in = saved.openMarker()) {
       JsonNode json = new ObjectMapper().readTree(in);
-      if (!json.path("format").asText().equals(FORMAT) || json.path("version").asInt() != VERSION) {
-        throw new BadInputException(
-            "%s is of format %s, version %s. This release reads %s, version %d."
-                .formatted(file, json.path("format"), json.path("version"), FORMAT, VERSION));
-      }
+      requireFormat(json, file.toString(), FORMAT, VERSION);
       return new Manifest(
           json.required("rows").asLong(),
           json.required("cols").asLong(),

@@ -10,26 +10,24 @@ import dev.tessera.graph.ElementType;
 import dev.tessera.graph.Handle;
 import dev.tessera.graph.Task;
 import dev.tessera.graph.TaskGraph;
-import java.io.Serializable;
 import java.nio.DoubleBuffer;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sum of kernel terms, as tasks on blocks of points. A block holds FP64 coordinates, an axis to a
- * column. Distances come from differences: the faster way, by GEMM, cancels for near points.
- *
- * @param columns how many the user's points have
- * @param onSphere whether the first two are longitude and latitude, which become three axes
+ * A sum of kernel terms and formulas. Distances come from differences: the faster way, by GEMM,
+ * cancels for near points.
  */
 public record Covariance(
     List<KernelTerm> terms, List<FormulaTerm> formulas, int columns, boolean onSphere)
-    implements Serializable {
+    implements Covariances {
   /** The mean radius of the Earth. */
   private static final double SPHERE_KILOMETRES = 6371.0088;
 
   /**
-   * A term's parameters are its shape, its variance and where its table starts; then its scales.
+   * A term's parameters are its shape, its variance, and where its table starts or, if it is
+   * periodic, pi over its period; then its scales.
    */
   static final int TERM_HEAD = 3;
 
@@ -38,12 +36,48 @@ public record Covariance(
 
   private static final int FLOPS_PER_FUNCTION = 40;
 
-  public int axes() {
-    return onSphere ? columns + 1 : columns;
+  @Override
+  public Tasks in(TaskGraph graph) {
+    Handle parameters = graph.create(ElementType.DOUBLE, parameterCount(), 0);
+    graph.submit(
+        Codelet.named("kernel parameters")
+            .cpu(call -> layOut(call.doubles(0)))
+            .on(parameters.write()));
+    return new Tasks() {
+      @Override
+      public void between(Tile left, Tile right, Tile target) {
+        if (!terms.isEmpty()) graph.submit(ofTerms(parameters, left, right, target));
+        for (int at = 0; at < formulas.size(); at++) {
+          Rule rule = at == 0 && terms.isEmpty() ? Rule.SET : Rule.ADD;
+          applyFormula(graph, parameters, at, rule, left, right, target);
+        }
+      }
+
+      @Override
+      public void remainingVariance(Tile points, Handle explained) {
+        Tile column = Tile.column(explained);
+        for (int at = 0; at < formulas.size(); at++) {
+          applyFormula(graph, parameters, at, Rule.linear(1, -1), points, null, column);
+        }
+        graph.submit(remainingOfTerms(points, explained));
+      }
+    };
+  }
+
+  @Override
+  public boolean hasLines() {
+    return formulas.isEmpty();
+  }
+
+  @Override
+  public Function<double[][], Line> lines() {
+    double[] parameters = new double[parameterCount()];
+    layOut(DoubleBuffer.wrap(parameters));
+    return coordinates -> new CovarianceRun(terms, parameters, coordinates, Double.MIN_NORMAL);
   }
 
   /** The formulas' scales come last. */
-  public int parameterCount() {
+  private int parameterCount() {
     return scalesOf(formulas.size());
   }
 
@@ -54,13 +88,6 @@ public record Covariance(
             * (int) terms.stream().filter(term -> term.shape() == Shape.MATERN).count();
   }
 
-  /** Lays the terms out as the other tasks read them. */
-  public Task prepare(Handle parameters) {
-    return Codelet.named("kernel parameters")
-        .cpu(call -> layOut(call.doubles(0)))
-        .on(parameters.write());
-  }
-
   /** Replaces degrees in a block's second and third columns by a place in its first three. */
   public static Task placeOnSphere(Tile points) {
     return Codelet.named("sphere")
@@ -68,36 +95,28 @@ public record Covariance(
             call -> {
               HostEntries cells = points.cells(call, 0);
               for (int row = 0; row < points.rows(); row++) {
-                if (Math.abs(cells.get(row, 2)) > 90) {
-                  throw new BadInputException(
-                      "Point %d has latitude %s. Give longitude first and latitude second, in degrees."
-                          .formatted(points.firstRow() + row + 1, cells.get(row, 2)));
-                }
-                double longitude = Math.toRadians(cells.get(row, 1));
-                double latitude = Math.toRadians(cells.get(row, 2));
-                cells.set(row, 0, SPHERE_KILOMETRES * Math.cos(latitude) * Math.cos(longitude));
-                cells.set(row, 1, SPHERE_KILOMETRES * Math.cos(latitude) * Math.sin(longitude));
-                cells.set(row, 2, SPHERE_KILOMETRES * Math.sin(latitude));
+                double[] place =
+                    inSpace(points.firstRow() + row, cells.get(row, 1), cells.get(row, 2));
+                for (int axis = 0; axis < place.length; axis++) cells.set(row, axis, place[axis]);
               }
             })
         .on(points.handle().readWrite());
   }
 
-  /** The covariances of two blocks. */
-  public void between(TaskGraph graph, Handle parameters, Tile left, Tile right, Tile target) {
-    if (!terms.isEmpty()) graph.submit(ofTerms(parameters, left, right, target));
-    for (int at = 0; at < formulas.size(); at++) {
-      Rule rule = at == 0 && terms.isEmpty() ? Rule.SET : Rule.ADD;
-      applyFormula(graph, parameters, at, rule, left, right, target);
+  /** In kilometres from the Earth's centre. */
+  static double[] inSpace(long point, double longitude, double latitude) {
+    if (Math.abs(latitude) > 90) {
+      throw new BadInputException(
+          "Point %d has latitude %s. Give longitude first and latitude second, in degrees."
+              .formatted(point + 1, latitude));
     }
-  }
-
-  /** Replaces what the data explains of each point's variance by what is left of it. */
-  public void remainingVariance(TaskGraph graph, Handle parameters, Tile points, Handle explained) {
-    for (int at = 0; at < formulas.size(); at++) {
-      applyFormula(graph, parameters, at, Rule.linear(1, -1), points, null, Tile.column(explained));
-    }
-    graph.submit(remainingOfTerms(points, explained));
+    double east = Math.toRadians(longitude);
+    double north = Math.toRadians(latitude);
+    return new double[] {
+      SPHERE_KILOMETRES * Math.cos(north) * Math.cos(east),
+      SPHERE_KILOMETRES * Math.cos(north) * Math.sin(east),
+      SPHERE_KILOMETRES * Math.sin(north)
+    };
   }
 
   private void applyFormula(
@@ -171,28 +190,28 @@ public record Covariance(
   }
 
   private double scale(KernelTerm term, int axis) {
-    return term.scale(rangeOf(axis));
+    return term.scale(rangeOf(axis, onSphere));
   }
 
   /** A sphere's three axes share the first. */
-  private int rangeOf(int axis) {
+  static int rangeOf(int axis, boolean onSphere) {
     return onSphere ? Math.max(0, axis - 2) : axis;
   }
 
   private void layOut(DoubleBuffer parameters) {
     int table = terms.size() * (TERM_HEAD + axes());
     for (KernelTerm term : terms) {
-      parameters.put(EntrySource.codeOf(term.shape())).put(term.variance()).put(table);
+      parameters.put(EntrySource.codeOf(term.shape())).put(term.variance());
+      parameters.put(term.shape() == Shape.PERIODIC ? Math.PI / term.form() : table);
       for (int axis = 0; axis < axes(); axis++) parameters.put(scale(term, axis));
       if (term.shape() != Shape.MATERN) continue;
-      parameters.put(table, MaternTable.of(term.smoothness()));
+      parameters.put(table, MaternTable.of(term.form()));
       table += MaternTable.LENGTH;
     }
     parameters.position(table);
     for (FormulaTerm formula : formulas) {
-      List<Double> ranges = formula.ranges();
       for (int axis = 0; axis < axes(); axis++) {
-        parameters.put(1 / ranges.get(ranges.size() == 1 ? 0 : rangeOf(axis)));
+        parameters.put(formula.scale(rangeOf(axis, onSphere)));
       }
     }
   }
@@ -200,16 +219,15 @@ public record Covariance(
   private void fill(CpuCall call, Tile left, Tile right, Tile target, double smallest) {
     double[] parameters = new double[parameterCount()];
     call.doubles(0).get(parameters);
-    HostEntries lefts = left.cells(call, 1);
     HostEntries rights = right.t().cells(call, 2);
     HostEntries out = target.cells(call, 3);
     for (int top = 0; top < target.rows(); top += RUN) {
-      CovarianceRun run =
-          new CovarianceRun(this, parameters, lefts, top, Math.min(RUN, target.rows() - top));
+      double[][] lefts = left.rows(top, Math.min(RUN, target.rows() - top)).columns(call, 1);
+      CovarianceRun run = new CovarianceRun(terms, parameters, lefts, smallest);
       double[] point = new double[axes()];
       for (int col = 0; col < target.cols(); col++) {
         rights.read(0, col, point);
-        out.write(top, col, run.covariancesWith(point, smallest));
+        out.write(top, col, run.covariancesWith(point));
       }
     }
   }

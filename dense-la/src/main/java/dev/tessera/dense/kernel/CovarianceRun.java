@@ -8,7 +8,7 @@ import java.util.List;
  * Some points, and a core's loops over their covariances with another. Each loop is a method that
  * is called for every column, so that the JIT compiles it early and alone.
  */
-final class CovarianceRun {
+final class CovarianceRun implements Covariances.Line {
   private final List<KernelTerm> terms;
   private final double[] parameters;
   private final double[][] coordinates;
@@ -17,34 +17,36 @@ final class CovarianceRun {
   private final double[] values;
   private final Exponential exp;
 
+  private final double smallest;
+
+  /** The coordinates are an array for each axis. Covariances under the smallest become zero. */
   CovarianceRun(
-      Covariance covariance, double[] parameters, HostEntries points, int first, int count) {
+      List<KernelTerm> terms, double[] parameters, double[][] coordinates, double smallest) {
+    this.terms = terms;
     this.parameters = parameters;
-    terms = covariance.terms();
-    coordinates = new double[covariance.axes()][count];
+    this.coordinates = coordinates;
+    this.smallest = smallest;
+    int count = coordinates[0].length;
     sums = new double[count];
     decays = new double[count];
     values = new double[count];
     exp = new Exponential(count);
-    for (int axis = 0; axis < coordinates.length; axis++) {
-      points.read(first, axis, coordinates[axis]);
-    }
   }
 
-  /** The answer holds until the next call. */
-  double[] covariancesWith(double[] point, double smallest) {
+  @Override
+  public double[] covariancesWith(double[] point) {
     Arrays.fill(values, 0);
     for (int term = 0; term < terms.size(); term++) {
       int head = term * (Covariance.TERM_HEAD + point.length);
       Shape shape = terms.get(term).shape();
       Arrays.fill(sums, 0);
       for (int axis = 0; axis < point.length; axis++) {
-        addAxis(
-            shape,
-            coordinates[axis],
-            point[axis],
-            parameters[head + Covariance.TERM_HEAD + axis],
-            sums);
+        double scale = parameters[head + Covariance.TERM_HEAD + axis];
+        if (shape == Shape.PERIODIC) {
+          addPeriodicAxis(coordinates[axis], point[axis], parameters[head + 2], scale, sums);
+        } else {
+          addAxis(shape, coordinates[axis], point[axis], scale, sums);
+        }
       }
       exponents(shape, sums, parameters, (int) parameters[head + 2], decays);
       if (shape != Shape.LINEAR) exp.of(decays);
@@ -72,10 +74,18 @@ final class CovarianceRun {
     }
   }
 
+  private static void addPeriodicAxis(
+      double[] lefts, double right, double frequency, double scale, double[] sums) {
+    for (int k = 0; scale != 0 && k < sums.length; k++) {
+      double chord = Math.sin((lefts[k] - right) * frequency) * scale;
+      sums[k] += chord * chord;
+    }
+  }
+
   /** The logarithm of a term's decay, for each sum of squares. */
   private static void exponents(
       Shape shape, double[] sums, double[] parameters, int table, double[] exponents) {
-    if (shape == Shape.RBF) {
+    if (shape == Shape.RBF || shape == Shape.PERIODIC) {
       for (int k = 0; k < sums.length; k++) exponents[k] = sums[k] * -0.5;
     } else if (shape == Shape.MATERN) {
       for (int k = 0; k < sums.length; k++) {
@@ -91,7 +101,9 @@ final class CovarianceRun {
     if (shape == Shape.MATERN_3_2 || shape == Shape.MATERN_5_2) {
       double square = shape == Shape.MATERN_3_2 ? 0 : 1.0 / 3;
       for (int k = 0; k < sums.length; k++) {
-        if (decays[k] > 0) decays[k] *= 1 + Math.sqrt(sums[k]) + square * sums[k];
+        // An infinite sum would turn a decay of zero into NaN.
+        double sum = Math.min(sums[k], Float.MAX_VALUE);
+        decays[k] *= 1 + Math.sqrt(sum) + square * sum;
       }
     }
     Rule.linear(1, variance).apply(values, shape == Shape.LINEAR ? sums : decays);

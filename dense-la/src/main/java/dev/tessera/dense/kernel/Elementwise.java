@@ -6,6 +6,7 @@ import dev.tessera.dense.error.NotFiniteException;
 import dev.tessera.graph.Access;
 import dev.tessera.graph.Codelet;
 import dev.tessera.graph.ElementType;
+import dev.tessera.graph.GpuCall;
 import dev.tessera.graph.Task;
 import dev.tessera.graph.TaskGraph;
 import java.util.List;
@@ -46,7 +47,14 @@ public final class Elementwise {
   public static Task transpose(Tile source, Tile target) {
     return Codelet.named("transpose")
         .fillsOutputs()
-        .cpu(call -> run(Rule.SET, source.cells(call, 1), target.cells(call, 0), target))
+        .cpu(
+            call ->
+                run(
+                    Rule.SET,
+                    source.cells(call, 1),
+                    target.cells(call, 0),
+                    target.rows(),
+                    target.cols()))
         .gpu(
             call -> {
               Block a = source.block(call, 1);
@@ -151,32 +159,38 @@ public final class Elementwise {
               // Writes follow the order in memory.
               Tile to = target.transposed() ? target.t() : target;
               Tile from = target.transposed() ? source.t() : source;
-              run(rule, from.cells(call, sourceOperand), to.cells(call, 0), to);
+              run(rule, from.cells(call, sourceOperand), to.cells(call, 0), to.rows(), to.cols());
             })
         .gpu(
             call ->
-                EntrySource.launch(
+                launch(
                     call,
-                    "apply_rule",
-                    target.rows() * target.cols(),
-                    target.arguments(call, 0),
+                    rule,
                     source.arguments(call, sourceOperand),
-                    List.of(
-                        target.rows(),
-                        target.cols(),
-                        EntrySource.codeOf(rule.form()),
-                        rule.alpha(),
-                        rule.beta())));
+                    target.arguments(call, 0),
+                    target.rows(),
+                    target.cols()));
   }
 
-  static void run(Rule rule, HostEntries source, HostEntries target, Tile shape) {
-    double[] from = new double[shape.rows()];
-    double[] to = new double[shape.rows()];
+  static void launch(
+      GpuCall call, Rule rule, List<Object> source, List<Object> target, int rows, int cols) {
+    EntrySource.launch(
+        call,
+        "apply_rule",
+        rows * cols,
+        target,
+        source,
+        List.of(rows, cols, EntrySource.codeOf(rule.form()), rule.alpha(), rule.beta()));
+  }
+
+  static void run(Rule rule, HostEntries source, HostEntries target, int rows, int cols) {
+    double[] from = new double[rows];
+    double[] to = new double[rows];
     boolean inOneWalk = rule.form() == Rule.Form.LINEAR && source.isPlain() && target.isPlain();
-    for (int col = 0; col < shape.cols(); col++) {
-      if (rule.form() == Rule.Form.SET && target.copies(col, shape.rows(), source)) continue;
+    for (int col = 0; col < cols; col++) {
+      if (rule.form() == Rule.Form.SET && target.copies(col, rows, source)) continue;
       if (inOneWalk) {
-        target.setLinear(col, shape.rows(), rule.alpha(), target, rule.beta(), source);
+        target.setLinear(col, rows, rule.alpha(), target, rule.beta(), source);
         continue;
       }
       source.read(0, col, from);

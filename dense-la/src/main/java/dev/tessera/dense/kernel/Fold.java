@@ -144,7 +144,7 @@ public enum Fold {
   }
 
   /** In four chains, since one would wait for each addition. */
-  private static double sum(double[] line) {
+  static double sum(double[] line) {
     double a = 0;
     double b = 0;
     double c = 0;

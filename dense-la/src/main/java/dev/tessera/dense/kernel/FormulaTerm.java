@@ -11,7 +11,6 @@ import dev.tessera.formula.syntax.Translation.Slot;
 import dev.tessera.graph.ElementType;
 import dev.tessera.graph.Handle;
 import dev.tessera.graph.TaskGraph;
-import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ranges one for all axes, or one for each
  */
-public record FormulaTerm(Formula formula, List<Double> ranges) implements Serializable {
+public record FormulaTerm(Formula formula, List<Double> ranges) implements KernelNode {
   private static final Formula DISTANCE =
       Formula.of(
           List.of("x", "y", "scale"),
@@ -53,6 +52,11 @@ public record FormulaTerm(Formula formula, List<Double> ranges) implements Seria
       throw new BadInputException("A formula of two points has no ranges. Give it parameters.");
     }
     return new FormulaTerm(formula, perAxis);
+  }
+
+  /** What a difference along an axis is multiplied by. */
+  double scale(int axis) {
+    return 1 / ranges.get(ranges.size() == 1 ? 0 : axis);
   }
 
   public boolean takesPoints() {

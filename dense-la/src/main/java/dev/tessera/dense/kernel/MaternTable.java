@@ -1,5 +1,8 @@
 package dev.tessera.dense.kernel;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * The Matern correlation f(x) = 2^(1 - nu) x^nu K_nu(x) / Gamma(nu), for any nu, without a Bessel
  * function for each entry. It holds a Chebyshev series of ln f on each quarter of each binade of x.
@@ -34,9 +37,20 @@ final class MaternTable {
           + LARGEST
           + "\n";
 
+  /** A table takes milliseconds, and a factorization asks for it in every far tile. */
+  private static final Map<Double, double[]> RECENT = new ConcurrentHashMap<>();
+
+  private static final int MOST_RECENT = 64;
+
   private MaternTable() {}
 
+  /** Shared, and so not to be written. */
   static double[] of(double smoothness) {
+    if (RECENT.size() > MOST_RECENT) RECENT.clear();
+    return RECENT.computeIfAbsent(smoothness, MaternTable::compute);
+  }
+
+  private static double[] compute(double smoothness) {
     double[] table = new double[LENGTH];
     // Gamma(nu + 1) / nu, since the tail for a small nu is long.
     double logGamma = logIntegral(smoothness + 1, 0) - Math.log(smoothness);

@@ -25,7 +25,11 @@ final class Stacks {
     for (int at = 0; at < inputs.size(); at++) {
       Tile part = target.rows(top, inputs.get(at).rows());
       Elementwise.run(
-          Rule.SET, inputs.get(at).cells(call, at), part.cells(call, inputs.size()), part);
+          Rule.SET,
+          inputs.get(at).cells(call, at),
+          part.cells(call, inputs.size()),
+          part.rows(),
+          part.cols());
       top += part.rows();
     }
     HostEntries cells = target.cells(call, inputs.size());

@@ -126,6 +126,14 @@ public record Tile(
     return new HostEntries(call.bytes(operand), type(), offset, rowStep, colStep);
   }
 
+  /** On the heap, an array for each column. */
+  double[][] columns(CpuCall call, int operand) {
+    HostEntries cells = cells(call, operand);
+    double[][] columns = new double[cols][rows];
+    for (int col = 0; col < cols; col++) cells.read(0, col, columns[col]);
+    return columns;
+  }
+
   /** What the CUDA source's VIEW macro declares. */
   List<Object> arguments(GpuCall call, int operand) {
     return List.of(address(call, operand), type() == ElementType.DOUBLE ? 1 : 0, rowStep, colStep);

@@ -141,7 +141,8 @@ public final class Tournament {
         Rule.SET,
         work.cells(call, entrants.size()),
         match.factors.cells(call, entrants.size() + 2),
-        match.factors);
+        match.factors.rows(),
+        match.factors.cols());
   }
 
   private static void conclude(Match last, Tile moves, CpuCall call) {

@@ -18,7 +18,7 @@ __device__ inline double log_matern(const double* table, double x) {
 
 __device__ inline double correlation(int shape, double sum, const double* table) {
   if (shape == SHAPE_LINEAR || isnan(sum)) return sum;
-  if (shape == SHAPE_RBF) return exp(-sum / 2);
+  if (shape == SHAPE_RBF || shape == SHAPE_PERIODIC) return exp(-sum / 2);
   const double x = sqrt(sum);
   if (x >= TABLE_LARGEST) return 0;
   if (shape == SHAPE_MATERN) return exp(log_matern(table, x));
@@ -26,7 +26,7 @@ __device__ inline double correlation(int shape, double sum, const double* table)
 }
 
 // Launch a thread per entry. Each term's parameters are its shape, its variance, where its table
-// starts, and a scale for each axis.
+// starts or pi over its period, and a scale for each axis.
 extern "C" __global__ void covariance(VIEW(target), int rows, int cols, const double* left, const double* right, int axes,
                                       const double* parameters, int terms, double smallest) {
   const int row = thread_number() % rows;
@@ -41,9 +41,10 @@ extern "C" __global__ void covariance(VIEW(target), int rows, int cols, const do
       const double a = left[row + axis * rows];
       const double b = right[col + axis * cols];
       const double scale = term[3 + axis];
-      sum += shape == SHAPE_LINEAR ? (a * scale) * (b * scale) : ((a - b) * scale) * ((a - b) * scale);
+      const double apart = (shape == SHAPE_PERIODIC ? sin((a - b) * term[2]) : a - b) * scale;
+      sum += shape == SHAPE_LINEAR ? (a * scale) * (b * scale) : apart * apart;
     }
-    value += term[1] * correlation(shape, sum, parameters + (int)term[2]);
+    value += term[1] * correlation(shape, sum, shape == SHAPE_MATERN ? parameters + (int)term[2] : parameters);
   }
   SET(target, row, col, fabs(value) < smallest ? 0 : value);
 }

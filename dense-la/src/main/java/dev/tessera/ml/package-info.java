@@ -1,0 +1,2 @@
+/** Estimators and models for Spark ML's pipelines. */
+package dev.tessera.ml;
