@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pyspark.sql import DataFrame
 
 from tessera._arguments import real, spark_frame, text_options, whole
@@ -15,6 +17,7 @@ from tessera.errors import BadInputError
 from tessera.session import Tessera
 
 _PACKAGE = "dev.tessera.nbody."
+_VALUES = ("mass", "x", "y", "z", "vx", "vy", "vz")
 
 
 class _Default(int):
@@ -32,12 +35,44 @@ class Bodies:
         self._java = tessera._jvm.call(_PACKAGE + "Bodies", factory, *arguments)
 
     @classmethod
-    def of(cls, tessera: Tessera, frame: DataFrame) -> Bodies:
-        """From the columns x, y, z and, where present, id, mass, vx, vy and vz.
+    def of(cls, tessera: Tessera, frame: DataFrame, *, system_column: str | None = None) -> Bodies:
+        """From a Spark or pandas frame with x, y, z and, where present, id, mass, vx, vy and vz.
 
-        Of several snapshots the last is taken. Columns G, softening, box and radius give a run's defaults.
+        The orbital elements a, e, inc, node, peri and f may stand for a position and a velocity. Of several
+        snapshots the last is taken. Columns G, softening, box and radius give a run's defaults. With
+        `system_column`, the bodies that share a value of it are a system of their own.
         """
-        return cls(tessera, "of", spark_frame(tessera.spark, "frame", frame))
+        system = [] if system_column is None else [str(system_column)]
+        return cls(tessera, "of", spark_frame(tessera.spark, "frame", frame), *system)
+
+    @classmethod
+    def from_numpy(
+        cls, tessera: Tessera, mass: ArrayLike, position: ArrayLike, velocity: ArrayLike
+    ) -> Bodies:
+        """From positions of shape (bodies, 3) or, for an ensemble, (systems, bodies, 3).
+
+        Masses and velocities are broadcast to them. Ids, and the column `system`, count from 0.
+        """
+        try:
+            places = np.asarray(position, dtype=float)
+            if places.ndim not in (2, 3) or places.shape[-1] != 3:
+                raise ValueError(f"position has the shape {places.shape}")
+            masses = np.broadcast_to(np.asarray(mass, dtype=float), places.shape[:-1])
+            speeds = np.broadcast_to(np.asarray(velocity, dtype=float), places.shape)
+        except (TypeError, ValueError) as failure:
+            raise BadInputError(
+                f"Give a mass, a position of 3 and a velocity of 3 for each body: {failure}."
+            ) from None
+        keys = ["system", "id"][-masses.ndim :]
+        columns = [
+            *np.indices(masses.shape),
+            masses,
+            *np.moveaxis(places, -1, 0),
+            *np.moveaxis(speeds, -1, 0),
+        ]
+        table = np.rec.fromarrays([each.ravel() for each in columns], names=[*keys, *_VALUES])
+        frame = spark_frame(tessera.spark, "position", table)
+        return cls.of(tessera, frame, system_column="system" if masses.ndim == 2 else None)
 
     @classmethod
     def read(
@@ -49,9 +84,12 @@ class Bodies:
         labels: int | None = None,
         separator: str | None = None,
         encoding: str | None = None,
+        system_column: str | None = None,
     ) -> Bodies:
         """From a text table or Parquet. The options are `Tessera.read`'s; `labels=1` has the ids first."""
         options = text_options(header, labels, separator, encoding)
+        if system_column is not None:
+            options["system"] = str(system_column)
         return cls(tessera, "read", tessera._java, os.fspath(path), options)
 
     @classmethod
@@ -98,6 +136,7 @@ class Trajectory:
     """A finished simulation. A notebook shows it as a page of plots."""
 
     def __init__(self, tessera: Tessera, java: Any) -> None:
+        self._tessera = tessera
         self._jvm = tessera._jvm
         self._java = java
 
@@ -107,6 +146,14 @@ class Trajectory:
 
     def final_state(self) -> DataFrame:
         return self._jvm.frame(self._jvm.call(self._java, "finalState"))
+
+    def systems(self) -> DataFrame:
+        """A row for each system of an ensemble: its time, outcome, energyError and closestApproach."""
+        return self._jvm.frame(self._jvm.call(self._java, "systems"))
+
+    def in_elements(self) -> Trajectory:
+        """This run, with a, e, inc, node, peri and f about the heaviest body in its snapshots and files."""
+        return Trajectory(self._tessera, self._jvm.call(self._java, "inElements"))
 
     def history(self) -> DataFrame:
         """A row for each measured step."""
@@ -140,13 +187,49 @@ def gravity(
     g: float = _ONE,
     softening: float = _ZERO,
     integrator: str = "leapfrog",
+    G: float | None = None,  # noqa: N803
+    solver: str = "direct",
+    tolerance: float | None = None,
+    centre: bool = False,
+    collision_distance: float | None = None,
+    escape_distance: float | None = None,
 ) -> Trajectory:
-    """Runs all-pairs gravity. The integrator is "leapfrog", "yoshida4" or "yoshida6".
+    """Runs gravity. The integrator is "leapfrog", "yoshida4", "yoshida6" or "adaptive".
 
-    Unless they are given, `g` and `softening` are the bodies' own, if their table has those columns.
+    Unless they are given, `G` (or `g`) and `softening` are the bodies' own, if their table has those columns.
+    The solver "tree" keeps 99% of forces within `tolerance`, by default 1e-3. `centre` starts each system at
+    rest at the origin. The two distances end a system of an ensemble.
     """
-    choice = bodies._tessera._jvm.call(_PACKAGE + "Integrator", "named", integrator)
-    return _run("Gravity", bodies, schedule, {"g": g, "softening": softening}, {"integrator": choice})
+    if G is not None and not isinstance(g, _Default):
+        raise BadInputError("G and g are the same constant. Give one of them.")
+    numbers = {
+        "g": g if G is None else G,
+        "softening": softening,
+        "tolerance": tolerance,
+        "collisionDistance": collision_distance,
+        "escapeDistance": escape_distance,
+    }
+    call = bodies._tessera._jvm.call
+    choices = {
+        "integrator": call(_PACKAGE + "Integrator", "named", integrator),
+        "solver": call(_PACKAGE + "Solver", "named", solver),
+    }
+    simulation = _set_up("Gravity", bodies, numbers, choices)
+    if centre:
+        call(simulation, "centre")
+    return _run(simulation, bodies._tessera, schedule)
+
+
+def force_error(
+    bodies: Bodies, *, softening: float | None = None, solver: str = "tree", tolerance: float | None = None
+) -> float:
+    """The relative error that 99% of the bodies' forces keep, on a sample of 2,000 against FP64 sums."""
+    call = bodies._tessera._jvm.call
+    choice = call(_PACKAGE + "Solver", "named", solver)
+    simulation = _set_up(
+        "Gravity", bodies, {"softening": softening, "tolerance": tolerance}, {"solver": choice}
+    )
+    return float(call(simulation, "forceError", bodies._tessera._java))
 
 
 def brownian(
@@ -187,15 +270,13 @@ def brownian(
         "lennardJones": lennard_jones,
     }
     choice = beads._tessera._jvm.call(_PACKAGE + "Noise", "named", noise)
-    return _run("Brownian", beads, schedule, numbers, {"noise": choice, "seed": whole("seed", seed, 64)})
+    simulation = _set_up("Brownian", beads, numbers, {"noise": choice, "seed": whole("seed", seed, 64)})
+    return _run(simulation, beads._tessera, schedule)
 
 
-def _run(
-    kind: str, bodies: Bodies, schedule: Schedule, numbers: dict[str, Any], others: dict[str, object]
-) -> Trajectory:
+def _set_up(kind: str, bodies: Bodies, numbers: dict[str, Any], others: dict[str, object]) -> Any:
     """Sets each value by the Java method of its name."""
-    tessera = bodies._tessera
-    call = tessera._jvm.call
+    call = bodies._tessera._jvm.call
     simulation = call(_PACKAGE + kind, "of", bodies._java)
     for method, value in numbers.items():
         if value is not None and not isinstance(value, _Default):
@@ -203,4 +284,10 @@ def _run(
             call(simulation, method, *(real(method, part) for part in parts))
     for method, other in others.items():
         call(simulation, method, other)
-    return Trajectory(tessera, call(simulation, "run", tessera._java, schedule._to_java(tessera)))
+    return simulation
+
+
+def _run(simulation: Any, tessera: Tessera, schedule: Schedule) -> Trajectory:
+    return Trajectory(
+        tessera, tessera._jvm.call(simulation, "run", tessera._java, schedule._to_java(tessera))
+    )

@@ -7,6 +7,7 @@ import dev.tessera.nbody.Noise;
 import dev.tessera.nbody.Trajectory;
 import dev.tessera.spark.Engine;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -84,7 +85,8 @@ final class BrownianCommand extends SimulationCommand {
 
   @Override
   void compute(Engine engine, Summary summary) {
-    Bodies beads = bodies(engine, count -> Bodies.beads(count, sideFor(count), radius, seed));
+    Bodies beads =
+        bodies(engine, count -> Bodies.beads(count, sideFor(count), radius, seed), Map.of());
     Brownian brownian = configure(Brownian.of(beads).seed(seed));
     Timed<Trajectory> timed =
         simulate(engine, brownian.flopsPerStep(), schedule -> brownian.run(engine, schedule));

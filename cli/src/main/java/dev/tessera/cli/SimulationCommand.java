@@ -8,6 +8,7 @@ import dev.tessera.nbody.io.BodyOutput;
 import dev.tessera.spark.Engine;
 import dev.tessera.spark.HadoopFiles;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -107,11 +108,13 @@ abstract class SimulationCommand extends TimedCommand {
     if (html != null) HadoopFiles.writable(html, engine.hadoopConf());
   }
 
-  final Bodies bodies(Engine engine, IntFunction<Bodies> generator) {
+  final Bodies bodies(Engine engine, IntFunction<Bodies> generator, Map<String, String> own) {
     Integer count = generated();
     if (count != null) return generator.apply(count);
     String path = String.valueOf(file);
-    Bodies bodies = Bodies.read(engine, path, inputs.options(0));
+    Map<String, String> options = new HashMap<>(inputs.options(0));
+    options.putAll(own);
+    Bodies bodies = Bodies.read(engine, path, options);
     inputs.add(
         engine,
         path,

@@ -22,7 +22,7 @@ final class CallableApi {
               "dense.Linalg dense.Lu dense.Qr dense.LeastSquares dense.Svd dense.Pca",
               "dense.Kernel dense.GaussianProcess dense.ProcessOptions dense.CompressedCholesky",
               "nbody.Bodies nbody.Schedule nbody.Gravity nbody.Brownian nbody.Integrator",
-              "nbody.Noise nbody.Trajectory",
+              "nbody.Noise nbody.Solver nbody.Trajectory",
               "collectives.DistributedArray collectives.Collective",
               "metrics.Metrics metrics.Region metrics.scaling.Resource",
               // The Python package's own helpers.

@@ -15,6 +15,7 @@ import dev.tessera.nbody.brownian.Mobility;
 import dev.tessera.nbody.brownian.MobilityTiles;
 import dev.tessera.nbody.brownian.NoiseSource;
 import dev.tessera.nbody.brownian.OpenSpace;
+import dev.tessera.nbody.io.BodyHeader;
 import dev.tessera.nbody.io.BodyTable;
 import dev.tessera.nbody.io.SnapshotRows;
 import dev.tessera.nbody.model.Coincidence;
@@ -32,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +71,11 @@ public final class Brownian {
 
   /** The bodies' masses and velocities do not count. */
   public static Brownian of(Bodies beads) {
+    BodyHeader header = beads.source().header();
+    if (header.orbital() || header.system() != null) {
+      throw new BadInputException(
+          "Beads need x, y and z, and are one system. Orbital elements and ensembles are gravity's.");
+    }
     return new Brownian(beads.table());
   }
 
@@ -180,11 +187,7 @@ public final class Brownian {
     noteSurprises(engine.history());
     ProgressRecorder recorder =
         new ProgressRecorder(
-            engine,
-            schedule,
-            start,
-            physics(schedule, settings),
-            defaultTile(engine, start.bodies()));
+            engine, schedule, physics(schedule, settings), defaultTile(engine, start.bodies()));
     Layout layout = layout(engine, 3L * start.bodies(), 3 * recorder.tile());
     engine.adviseOnPrecision(layout.type(), flopsPerStep() * schedule.steps());
     Forces forces = new Forces(force, trap, epsilon, sigma, cutoff, box());
@@ -197,8 +200,15 @@ public final class Brownian {
             new BeadKernels(schedule.dt(), freeMobility(), kT, forces, layout.type()));
     Map<String, Double> constants = new TreeMap<>(Map.of("radius", radius(), "box", box()));
     try {
-      return new Stepper(engine, model, layout.grid().ranks(), schedule, recorder, flopsPerStep())
-          .run(beads.ids(), new SnapshotRows(schedule.dt(), List.of("x", "y", "z"), constants));
+      Stepper stepper =
+          new Stepper(engine, model, layout.grid().ranks(), schedule, recorder, flopsPerStep());
+      return stepper.run(
+          new DriverFrames(
+              engine,
+              stepper.type(),
+              beads.with(unused -> start.values()),
+              IntStream.range(0, start.bodies()).toArray()),
+          new SnapshotRows(schedule.dt(), List.of("x", "y", "z"), constants, null));
     } catch (NotPositiveDefiniteException e) {
       throw new NumericalException(
           "The mobility is singular at bead %s, which has come to the place of another. Use FP64, a repulsive force or a smaller Ewald tolerance."
@@ -207,17 +217,17 @@ public final class Brownian {
   }
 
   private double radius() {
-    return beads.constant("radius", givenRadius, 1);
+    return beads.header().constant("radius", givenRadius, 1);
   }
 
   private double box() {
-    return beads.constant("box", givenBox, 0);
+    return beads.header().constant("box", givenBox, 0);
   }
 
   private void noteSurprises(RunHistory history) {
     if (kT > 0
-        && beads.constants().containsKey("box")
-        && beads.constants().getOrDefault("step", 0.0) > 0) {
+        && beads.header().constants().containsKey("box")
+        && beads.header().constants().getOrDefault("step", 0.0) > 0) {
       history.note(
           "These beads come from an earlier run, whose random steps they take again if it had seed %d too. Give each run its own seed, or resume from a checkpoint."
               .formatted(seed));
@@ -281,10 +291,9 @@ public final class Brownian {
     List<Integer> rows =
         Coincidence.find(start, x -> box == 0 ? x : x - box * Math.floor(x / box), row -> true);
     if (rows.isEmpty()) return;
-    throw StepFailedException.at(
+    throw new StepFailedException(
         0,
-        beads.ids(),
-        rows,
+        rows.stream().map(beads.ids()::get).toList(),
         "they are at one point, which makes the mobility singular. Move one.");
   }
 

@@ -2,29 +2,19 @@ package dev.tessera.nbody;
 
 import dev.tessera.Tessera;
 import dev.tessera.error.BadInputException;
-import dev.tessera.graph.ElementType;
-import dev.tessera.nbody.gravity.ForceLaw;
 import dev.tessera.nbody.gravity.ForceLoopsProvider;
 import dev.tessera.nbody.gravity.GravityKernels;
-import dev.tessera.nbody.gravity.GravityLoop;
-import dev.tessera.nbody.gravity.GravityModel;
-import dev.tessera.nbody.gravity.Splitting;
+import dev.tessera.nbody.io.BodyHeader;
+import dev.tessera.nbody.io.BodyRuns;
+import dev.tessera.nbody.io.BodySource;
 import dev.tessera.nbody.io.BodyTable;
-import dev.tessera.nbody.io.SnapshotRows;
-import dev.tessera.nbody.model.Blocks;
-import dev.tessera.nbody.model.Coincidence;
-import dev.tessera.nbody.model.Frame;
-import dev.tessera.settings.Setting;
-import dev.tessera.settings.Settings;
+import dev.tessera.nbody.io.ProgressFolder;
+import dev.tessera.nbody.tree.BarnesHut;
 import dev.tessera.spark.Engine;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets up and runs all-pairs gravity. A bad value is a {@link BadInputException} at once.
+ * Sets up and runs gravity. A bad value is a {@link BadInputException} at once.
  *
  * <pre>{@code
  * Trajectory orbit =
@@ -32,33 +22,36 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Gravity {
-  private static final List<String> VALUES = List.of("mass", "x", "y", "z", "vx", "vy", "vz");
+  private static final double TOLERANCE = 1e-3;
 
-  /** Every pair of massive blocks is a task that each rank plans. */
-  private static final int MAX_BLOCKS = 1024;
-
-  private final BodyTable bodies;
-  private final int massive;
+  private final BodySource bodies;
+  private final boolean ensemble;
   private @Nullable Double givenG;
   private @Nullable Double givenSoftening;
+  private @Nullable Double givenTolerance;
   private Integrator integrator = Integrator.LEAPFROG;
+  private Solver solver = Solver.DIRECT;
+  private boolean centred;
+  private double collision;
+  private double escape = Double.POSITIVE_INFINITY;
 
-  private Gravity(BodyTable bodies) {
+  private Gravity(BodySource bodies) {
     this.bodies = bodies;
-    massive = (int) GravityModel.rowsOf(bodies.frame(), true).count();
+    ensemble = bodies.header().system() != null;
   }
 
   /**
-   * A body of mass 0 is a test particle: it feels the others, and changes no bit of their paths.
+   * A body of mass 0 is a test particle: it feels the others and, with direct forces and fixed
+   * steps, changes no bit of their paths.
    */
   public static Gravity of(Bodies bodies) {
-    BodyTable table = bodies.table();
-    if (!table.absent().isEmpty()) {
+    BodyHeader header = bodies.source().header();
+    if (!header.absent().isEmpty()) {
       throw new BadInputException(
           "%s has no column for %s. Gravity needs mass, x, y, z, vx, vy and vz."
-              .formatted(table.name(), String.join(", ", table.absent())));
+              .formatted(header.name(), String.join(", ", header.absent())));
     }
-    return new Gravity(table);
+    return new Gravity(bodies.source());
   }
 
   /** The gravitational constant in the bodies' units; by default their own, or 1. */
@@ -79,114 +72,108 @@ public final class Gravity {
     return this;
   }
 
-  /** The work of a step, at 20 flops for each massive body's pull on each body. */
-  public double flopsPerStep() {
-    double interactions =
-        (double) massive * bodies.frame().bodies() * integrator.forceEvaluations();
-    return GravityKernels.FLOPS_PER_INTERACTION * interactions;
+  /** Direct by default. */
+  public Gravity solver(Solver choice) {
+    solver = choice;
+    return this;
+  }
+
+  /** The relative error that a tree keeps for 99% of forces: from 1e-6 to 1e-2, by default 1e-3. */
+  public Gravity tolerance(double value) {
+    givenTolerance = Arguments.between("The tolerance", value, 1e-6, 1e-2);
+    return this;
+  }
+
+  /** Starts each system with its centre of mass at rest at the origin. */
+  public Gravity centre() {
+    centred = true;
+    return this;
+  }
+
+  /** Ends a system of an ensemble when two bodies, of which one has mass, come this close. */
+  public Gravity collisionDistance(double length) {
+    collision = Arguments.notNegative("The collision distance", forEnsembles(length));
+    return this;
+  }
+
+  /** Ends a system of an ensemble when a body is this far from its centre of mass. */
+  public Gravity escapeDistance(double length) {
+    escape = Arguments.positive("The escape distance", forEnsembles(length));
+    return this;
   }
 
   /**
-   * Runs now. Of Tessera's settings, {@code precision} is that of the forces, and {@code tile} the
-   * bodies in a block.
+   * The work of a step, at 20 flops for each massive body's pull on each body. For a tree it is an
+   * estimate, and for the adaptive integrator that of a substep.
+   */
+  public double flopsPerStep() {
+    double sources =
+        solver == Solver.TREE
+            ? new BarnesHut(tolerance(), false).interactionsPerBody(bodies.massive())
+            : bodies.massive();
+    double pairs = ensemble ? EnsembleRun.pairs((BodyRuns) bodies) : sources * bodies.size();
+    return GravityKernels.FLOPS_PER_INTERACTION * (pairs * integrator.forceEvaluations());
+  }
+
+  /**
+   * Runs now. Of Tessera's settings, {@code precision} is that of direct forces, and {@code tile}
+   * the bodies in a block.
    *
-   * @throws StepFailedException if two bodies start at one point with no softening, or one stops
-   *     being finite
+   * @throws StepFailedException if two bodies start at one point with no softening, collide under
+   *     adaptive steps, or one stops being finite. In an ensemble that ends their system alone.
    */
   public Trajectory run(Tessera tessera, Schedule schedule) {
     Engine engine = tessera.engine();
-    Settings settings = engine.settings();
-    Frame start = bodies.frame();
-    double g = bodies.constant("G", givenG, 1);
-    double softening = bodies.constant("softening", givenSoftening, 0);
-    ForceLaw field = ForceLaw.of(settings.get(Setting.PRECISION).type(), g, softening, start);
-    if (softening == 0) requireApart(field);
-    boolean gpus = usesGpus(engine, massive);
-    ProgressRecorder recorder =
-        new ProgressRecorder(
-            engine,
-            schedule,
-            start,
-            physics(schedule, field, settings),
-            GravityLoop.defaultTile(massive, gpus));
-    Blocks blocks = GravityLoop.blocks(massive, recorder.tile(), start.bodies() - massive, gpus);
-    requireRoom(engine, blocks, field);
-    if (gpus) engine.adviseOnPrecision(field.type(), flopsPerStep() * schedule.steps());
-    boolean fused = !gpus && GravityLoop.fuses(blocks);
-    Splitting splitting = new Splitting(schedule.dt(), integrator.shares());
-    // Ranks pay if there is enough to do between two exchanges.
-    double pairs = (double) massive * start.bodies() * (fused ? (double) schedule.steps() / 16 : 1);
-    int ranks =
-        settings
-            .fixedRanks()
-            .orElseGet(
-                () ->
-                    fused && blocks.passive() == 0
-                        ? 1
-                        : engine.cluster().ranksFor(pairs, settings));
-    if (!gpus && start.bodies() > GravityLoop.SMALLEST_TILE) noteSlowLoops(engine);
-    Map<String, Double> constants = new TreeMap<>(Map.of("G", g, "softening", softening));
-    return new Stepper(
-            engine,
-            new GravityModel(start, blocks, field, splitting, fused),
-            ranks,
-            schedule,
-            recorder,
-            flopsPerStep())
-        .run(bodies.ids(), new SnapshotRows(schedule.dt(), VALUES, constants));
+    if (givenTolerance != null && solver != Solver.TREE)
+      engine.history().note("The tolerance is not used, since the solver is not the tree.");
+    if (ensemble) return EnsembleRun.run(engine, setup(), bodies.on(engine.spark()), schedule);
+    boolean whole =
+        !(bodies instanceof BodyTable)
+            && schedule
+                .folder()
+                .filter(Schedule.Folder::resume)
+                .filter(
+                    folder ->
+                        new ProgressFolder(folder.path(), engine.hadoopConf()).holdsWholeFrames())
+                .isPresent();
+    return new SingleSystem(engine, setup(), whole ? bodies.collect() : bodies.on(engine.spark()))
+        .run(schedule, flopsPerStep());
   }
 
-  private Map<String, Object> physics(Schedule schedule, ForceLaw field, Settings settings) {
-    Map<String, Object> physics = new LinkedHashMap<>();
-    physics.put("simulation", "gravity");
-    physics.put("bodies", bodies.fingerprint());
-    physics.put("dt", schedule.dt());
-    physics.put("G", field.g());
-    physics.put("softening", field.softening());
-    physics.put("integrator", Setting.spell(integrator));
-    physics.put("precision", Setting.spell(settings.get(Setting.PRECISION)));
-    return physics;
-  }
-
-  private void requireApart(ForceLaw field) {
-    Frame start = bodies.frame();
-    List<Integer> rows =
-        Coincidence.find(start, field::seen, row -> start.get(row, Frame.MASS) > 0);
-    if (rows.isEmpty()) return;
-    throw StepFailedException.at(
-        0,
-        bodies.ids(),
-        rows,
-        "they are at one point%s, where their force is infinite. Move one, or use softening."
-            .formatted(field.type() == ElementType.FLOAT ? " in FP32" : ""));
-  }
-
-  /** Left to itself, a few massive bodies stay on the cores, where a step needs no launch. */
-  private static boolean usesGpus(Engine engine, int massive) {
-    return switch (engine.settings().get(Setting.DEVICE)) {
-      case CPU -> false;
-      case GPU -> true;
-      case AUTO ->
-          massive > GravityLoop.SMALLEST_TILE
-              && !engine.cluster().gpus().ofAnExecutor(engine.settings()).isEmpty();
-    };
-  }
-
-  private static void requireRoom(Engine engine, Blocks blocks, ForceLaw field) {
-    if (blocks.activeBlocks() > MAX_BLOCKS) {
+  /** The relative error that 99% of the starting forces keep, on 2,000 bodies against FP64 sums. */
+  public double forceError(Tessera tessera) {
+    if (ensemble)
       throw new BadInputException(
-          "A tile of %d cuts the bodies into %d blocks, and the most is %d. Raise it, or leave it unset."
-              .formatted(blocks.tile(), blocks.activeBlocks(), MAX_BLOCKS));
-    }
-    double parts = 3.0 * field.type().bytes() * blocks.bodies() * blocks.activeBlocks();
-    engine
-        .cluster()
-        .requireRoom("Gravity for " + blocks.bodies() + " bodies", parts, engine.settings());
+          "An ensemble's forces are FP64 sums, and have no error to measure.");
+    return new SingleSystem(tessera.engine(), setup(), bodies.on(tessera.spark())).forceError();
   }
 
-  private static void noteSlowLoops(Engine engine) {
+  static void noteSlowLoops(Engine engine) {
     engine.cluster().onEachExecutor(() -> ForceLoopsProvider.problem().orElse("")).stream()
         .filter(problem -> !problem.isEmpty())
         .forEach(engine.history()::note);
+  }
+
+  private GravitySetup setup() {
+    BodyHeader header = bodies.header();
+    return new GravitySetup(
+        header.constant("G", givenG, 1),
+        header.constant("softening", givenSoftening, 0),
+        integrator,
+        solver,
+        tolerance(),
+        centred,
+        collision,
+        escape);
+  }
+
+  private double tolerance() {
+    return givenTolerance == null ? TOLERANCE : givenTolerance;
+  }
+
+  private double forEnsembles(double length) {
+    if (ensemble) return length;
+    throw new BadInputException(
+        "Only a system of an ensemble ends at a collision or an escape. Name the bodies' system column.");
   }
 }

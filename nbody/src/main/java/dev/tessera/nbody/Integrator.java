@@ -3,7 +3,9 @@ package dev.tessera.nbody;
 import dev.tessera.error.BadInputException;
 import java.util.List;
 
-/** Symplectic, time-reversible integrators. The higher orders are Yoshida's (1990). */
+/**
+ * How steps are taken. The first three are symplectic; their higher orders are Yoshida's (1990).
+ */
 public enum Integrator {
   /** Order 2, with one force evaluation a step: drift, kick, drift. */
   LEAPFROG,
@@ -12,7 +14,10 @@ public enum Integrator {
   YOSHIDA4,
 
   /** Order 6, with seven. */
-  YOSHIDA6;
+  YOSHIDA6,
+
+  /** Gauss-Radau, of order 15. It cuts each step into substeps whose error is below rounding. */
+  ADAPTIVE;
 
   /**
    * The integrator of a name, in any case.
@@ -23,9 +28,9 @@ public enum Integrator {
     return Arguments.choice("integrator", name, values());
   }
 
-  /** In one step. */
+  /** In one step or, for the adaptive one, in a typical substep. */
   public int forceEvaluations() {
-    return shares().size();
+    return this == ADAPTIVE ? 22 : shares().size();
   }
 
   /** A step is leapfrog steps of these shares of it. */
@@ -34,6 +39,7 @@ public enum Integrator {
       case LEAPFROG -> mirrored();
       case YOSHIDA4 -> mirrored(1 / (2 - StrictMath.cbrt(2)));
       case YOSHIDA6 -> mirrored(0.784513610477560, 0.235573213359357, -1.17767998417887);
+      case ADAPTIVE -> List.of();
     };
   }
 

@@ -1,7 +1,7 @@
 package dev.tessera.nbody;
 
 import dev.tessera.error.BadInputException;
-import dev.tessera.memory.Bytes;
+import dev.tessera.lazy.Lazy;
 import dev.tessera.nbody.io.Progress;
 import dev.tessera.nbody.io.ProgressFolder;
 import dev.tessera.nbody.io.Sample;
@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a run's progress, in memory and in its checkpoint folder if it has one. */
 final class ProgressRecorder {
@@ -24,27 +25,23 @@ final class ProgressRecorder {
   private final Map<String, Object> settings;
   private final List<Sample> samples = new ArrayList<>();
   private final List<SnapshotBatch> batches = new ArrayList<>();
-  private Frame frame;
+  private @Nullable Progress progress;
 
   /**
    * Resumes, if the schedule says so.
    *
    * @param physics all that the paths depend on, but the tile
+   * @param defaultTile 0 for a run that has none
    */
-  ProgressRecorder(
-      Engine engine, Schedule schedule, Frame start, Map<String, Object> physics, int defaultTile) {
+  ProgressRecorder(Engine engine, Schedule schedule, Map<String, Object> physics, int defaultTile) {
     this.schedule = schedule;
-    frame = start;
     settings = new LinkedHashMap<>(physics);
-    engine.settings().get(Setting.TILE).ifPresent(tile -> settings.put(TILE, tile));
+    if (defaultTile > 0)
+      engine.settings().get(Setting.TILE).ifPresent(tile -> settings.put(TILE, tile));
     checkpoint =
         schedule.folder().map(folder -> new ProgressFolder(folder.path(), engine.hadoopConf()));
-    if (checkpoint.isPresent()) {
-      open(checkpoint.get(), schedule.folder().orElseThrow(), engine);
-    } else {
-      requireRoomForSnapshots();
-    }
-    settings.putIfAbsent(TILE, defaultTile);
+    checkpoint.ifPresent(found -> open(found, schedule.folder().orElseThrow(), engine));
+    if (defaultTile > 0) settings.putIfAbsent(TILE, defaultTile);
   }
 
   /** The bodies in a block. */
@@ -52,70 +49,60 @@ final class ProgressRecorder {
     return (Integer) settings.getOrDefault(TILE, 0);
   }
 
-  Frame frame() {
-    return frame;
-  }
-
-  boolean isBlank() {
-    return samples.isEmpty();
+  long step() {
+    return progress == null ? 0 : progress.frame().step();
   }
 
   boolean saves() {
     return checkpoint.isPresent();
   }
 
-  /** Moves on to the last of some frames, of which the first ones were measured. */
-  void add(List<Frame> frames, List<double[]> measured) {
-    for (int i = 0; i < measured.size(); i++) {
-      samples.add(Sample.of(frames.get(i), measured.get(i)));
-    }
-    List<Frame> kept = frames.stream().filter(each -> schedule.isSnapshot(each.step())).toList();
-    if (!kept.isEmpty()) {
-      batches.add(
-          checkpoint
-              .map(folder -> folder.store(kept))
-              .orElseGet(() -> new SnapshotBatch.InMemory(kept)));
-    }
-    frame = frames.get(frames.size() - 1);
-    checkpoint.ifPresent(folder -> folder.save(progress()));
+  /** Null until the start has been measured. */
+  @Nullable Progress progress() {
+    return progress;
   }
 
-  Progress progress() {
-    return new Progress(settings, frame, samples, batches);
+  /** Moves on to the last of a state's frames, of which the first ones were measured. */
+  void add(
+      FrameKeeper keeper, Lazy<FramesType> state, List<Frame> frames, List<double[]> measured) {
+    for (int i = 0; i < measured.size(); i++)
+      samples.add(Sample.of(frames.get(i), measured.get(i)));
+    if (frames.stream().anyMatch(frame -> schedule.isSnapshot(frame.step()))) {
+      batches.add(keeper.keep(state, frames, schedule::isSnapshot, checkpoint));
+    }
+    Progress reached =
+        new Progress(
+            settings,
+            frames.get(frames.size() - 1),
+            keeper.goOnFrom(state, frames, checkpoint),
+            samples,
+            batches);
+    checkpoint.ifPresent(folder -> folder.save(reached));
+    progress = reached;
   }
 
   private void open(ProgressFolder found, Schedule.Folder folder, Engine engine) {
     Progress saved = found.load(settings, folder.resume()).orElse(null);
     if (saved == null) {
-      if (folder.resume()) {
+      if (folder.resume())
         engine.history().note(folder.path() + " has no checkpoint, so the run starts at step 0.");
-      }
       return;
     }
-    settings.put(TILE, saved.settings().get(TILE));
-    frame = saved.frame();
+    if (saved.settings().containsKey(TILE)) settings.put(TILE, saved.settings().get(TILE));
     samples.addAll(saved.samples());
     batches.addAll(saved.batches());
-    if (frame.step() > schedule.steps()) {
+    progress = new Progress(settings, saved.frame(), saved.sliced(), samples, batches);
+    if (step() > schedule.steps()) {
       throw new BadInputException(
           "The checkpoint in %s is at step %d, past the %d asked for. Steps count from the start."
-              .formatted(folder.path(), frame.step(), schedule.steps()));
+              .formatted(folder.path(), step(), schedule.steps()));
     }
-    if (frame.step() == schedule.steps()) {
+    if (step() == schedule.steps()) {
       engine
           .history()
           .note(
               "The checkpoint is already at step %d. Steps count from the start, so ask for more to go on."
-                  .formatted(frame.step()));
-    }
-  }
-
-  private void requireRoomForSnapshots() {
-    double bytes = (double) schedule.snapshots() * (double) frame.bytes();
-    if (bytes > Runtime.getRuntime().maxMemory() / 4.0) {
-      throw new BadInputException(
-          "The snapshots take %s, over a quarter of the driver's heap. Take fewer, or name a checkpoint folder, in which they are then kept."
-              .formatted(Bytes.format(bytes)));
+                  .formatted(step()));
     }
   }
 }

@@ -1,7 +1,6 @@
 package dev.tessera.nbody;
 
 import dev.tessera.error.NumericalException;
-import dev.tessera.nbody.io.BodyIds;
 import dev.tessera.text.TextTable;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +13,7 @@ public final class StepFailedException extends NumericalException {
   private final long step;
   private final Object[] ids;
 
-  private StepFailedException(long step, List<Object> ids, String problem) {
+  StepFailedException(long step, List<Object> ids, String problem) {
     super(
         "At step %d, %s %s: %s"
             .formatted(
@@ -26,10 +25,6 @@ public final class StepFailedException extends NumericalException {
                 problem));
     this.step = step;
     this.ids = ids.toArray();
-  }
-
-  static StepFailedException at(long step, BodyIds ids, List<Integer> rows, String problem) {
-    return new StepFailedException(step, rows.stream().map(ids::get).toList(), problem);
   }
 
   /** From 1 on; 0 if the bodies were refused as given. */

@@ -1,7 +1,6 @@
 package dev.tessera.nbody;
 
 import dev.tessera.lazy.Lazy;
-import dev.tessera.nbody.io.BodyIds;
 import dev.tessera.nbody.io.SnapshotRows;
 import dev.tessera.nbody.model.Frame;
 import dev.tessera.nbody.model.FrameLoop;
@@ -12,6 +11,7 @@ import dev.tessera.spark.CachedResult;
 import dev.tessera.spark.Engine;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** Runs a model to the end of its schedule, in stretches that are each one program. */
 final class Stepper {
@@ -26,11 +26,10 @@ final class Stepper {
 
   private final Engine engine;
   private final Model model;
-  private final int ranks;
+  private final FramesType type;
   private final Schedule schedule;
   private final ProgressRecorder recorder;
   private final double flopsPerStep;
-  private final FrameTransfer transfer;
   private long steppingNanos;
 
   Stepper(
@@ -40,52 +39,58 @@ final class Stepper {
       Schedule schedule,
       ProgressRecorder recorder,
       double flopsPerStep) {
-    this.flopsPerStep = flopsPerStep;
     this.engine = engine;
     this.model = model;
-    this.ranks = ranks;
+    type = new FramesType(model.blocks(), model.motion().width(), 1, ranks);
     this.schedule = schedule;
     this.recorder = recorder;
-    transfer = new FrameTransfer(engine, model, ranks);
+    this.flopsPerStep = flopsPerStep;
   }
 
-  Trajectory run(BodyIds ids, SnapshotRows shape) {
-    long firstStep = recorder.frame().step();
-    try {
-      while (recorder.isBlank() || recorder.frame().step() < schedule.steps()) {
-        transfer.withLoaded(recorder.frame(), this::stretch);
+  /** That of one frame. */
+  FramesType type() {
+    return type;
+  }
+
+  Trajectory run(FrameKeeper keeper, SnapshotRows shape) {
+    if (!recorder.saves()) keeper.requireRoomFor(schedule.snapshots());
+    long firstStep = recorder.step();
+    try (keeper) {
+      while (recorder.progress() == null || recorder.step() < schedule.steps()) {
+        keeper.withLoaded(recorder.progress(), start -> stretch(keeper, start));
       }
     } catch (StepFailure e) {
-      List<Integer> rows = e.slots().stream().map(model::rowOf).toList();
-      throw StepFailedException.at(e.step(), ids, rows, String.valueOf(e.getMessage()));
+      throw new StepFailedException(
+          e.step(), keeper.idsAt(e.slots()), String.valueOf(e.getMessage()));
     }
+    Trajectory.Effort effort =
+        new Trajectory.Effort(schedule.steps() - firstStep, steppingNanos * 1e-9, type.ranks());
     return new Trajectory(
         engine,
-        ids,
-        recorder.progress(),
-        model.quantities(),
-        shape,
-        new Trajectory.Effort(schedule.steps() - firstStep, steppingNanos * 1e-9, ranks));
+        new Trajectory.Run(
+            keeper, model, Objects.requireNonNull(recorder.progress()), shape, effort),
+        false);
   }
 
-  private void stretch(Lazy<FramesType> start) {
-    if (recorder.isBlank()) record(List.of(recorder.frame()), start);
+  private void stretch(FrameKeeper keeper, Lazy<FramesType> start) {
+    if (recorder.progress() == null) record(keeper, start, List.of(0L));
     List<Long> stops = nextStops();
     if (stops.isEmpty()) return;
-    FrameLoop steps = model.advance(recorder.frame().step(), stops);
+    FrameLoop steps = model.motion().advance(recorder.step(), stops);
     long began = System.nanoTime();
     try (Lazy<FramesType> reached =
         FramesType.apply("simulate", steps, start, stops.size()).cache()) {
       steppingNanos += System.nanoTime() - began;
-      record(transfer.collect(reached, stops), reached);
+      record(keeper, reached, stops);
     }
   }
 
   /** Only a stretch's last frame can be one that is not measured. */
-  private void record(List<Frame> frames, Lazy<FramesType> state) {
+  private void record(FrameKeeper keeper, Lazy<FramesType> state, List<Long> steps) {
+    List<Frame> frames = keeper.collect(state, steps);
     List<Frame> wanted =
         frames.stream().filter(frame -> schedule.isMeasured(frame.step())).toList();
-    recorder.add(frames, wanted.isEmpty() ? List.of() : measure(wanted, state));
+    recorder.add(keeper, state, frames, wanted.isEmpty() ? List.of() : measure(wanted, state));
   }
 
   private List<double[]> measure(List<Frame> frames, Lazy<FramesType> state) {
@@ -97,11 +102,16 @@ final class Stepper {
   }
 
   private List<Long> nextStops() {
-    long step = recorder.frame().step();
-    long most = Math.max(1, Math.min(model.stepsPerProgram(ranks), stepsPerCheckpoint()));
+    long step = recorder.step();
+    long most =
+        Math.max(1, Math.min(model.motion().stepsPerProgram(type.ranks()), stepsPerCheckpoint()));
     long end = step + Math.min(schedule.steps() - step, most);
     long frames =
-        Math.min(FRAMES_PER_STRETCH, 1 + FRAME_BYTES_PER_STRETCH / recorder.frame().bytes());
+        Math.min(
+            FRAMES_PER_STRETCH,
+            1
+                + FRAME_BYTES_PER_STRETCH
+                    / ((long) Double.BYTES * type.width() * type.blocks().bodies()));
     List<Long> stops = new ArrayList<>();
     while (step < end && stops.size() < frames) {
       step = Math.min(end, schedule.nextMeasured(step));
@@ -117,7 +127,8 @@ final class Stepper {
             .settings()
             .get(Setting.CHECKPOINT_FLOPS)
             .orElseGet(
-                () -> CHECKPOINT_FLOPS_PER_CORE * ranks * engine.cluster().coresPerExecutor());
+                () ->
+                    CHECKPOINT_FLOPS_PER_CORE * type.ranks() * engine.cluster().coresPerExecutor());
     return (long) (flops / Math.max(STEP_OVERHEAD_FLOPS, flopsPerStep));
   }
 }

@@ -1,13 +1,14 @@
 package dev.tessera.nbody;
 
 import dev.tessera.error.BadInputException;
-import dev.tessera.nbody.io.BodyIds;
+import dev.tessera.nbody.integration.EnsembleModel;
 import dev.tessera.nbody.io.BodyOutput;
+import dev.tessera.nbody.io.ElementRows;
 import dev.tessera.nbody.io.Progress;
 import dev.tessera.nbody.io.Sample;
-import dev.tessera.nbody.io.SnapshotBatch;
 import dev.tessera.nbody.io.SnapshotRows;
 import dev.tessera.nbody.io.TrajectoryPage;
+import dev.tessera.nbody.model.Model;
 import dev.tessera.spark.Engine;
 import dev.tessera.spark.HadoopFiles;
 import java.nio.charset.StandardCharsets;
@@ -15,13 +16,15 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
-/** A finished simulation. It holds nothing on the executors, and need not be closed. */
+/** A finished simulation. It holds none of the executors' memory, and need not be closed. */
 public final class Trajectory {
   /**
    * What this call did, without any earlier run that it resumed.
@@ -31,37 +34,59 @@ public final class Trajectory {
    */
   public record Effort(long steps, double seconds, int ranks) {}
 
+  record Run(
+      FrameKeeper keeper, Model model, Progress progress, SnapshotRows shape, Effort effort) {}
+
   private final Engine engine;
-  private final BodyIds ids;
+  private final Run run;
   private final Progress progress;
   private final List<String> quantities;
-  private final SnapshotRows shape;
-  private final Effort effort;
+  private final boolean inElements;
 
-  Trajectory(
-      Engine engine,
-      BodyIds ids,
-      Progress progress,
-      List<String> quantities,
-      SnapshotRows shape,
-      Effort effort) {
+  Trajectory(Engine engine, Run run, boolean inElements) {
     this.engine = engine;
-    this.ids = ids;
-    this.progress = progress;
-    this.quantities = quantities;
-    this.shape = shape;
-    this.effort = effort;
+    this.run = run;
+    this.inElements = inElements;
+    progress = run.progress;
+    quantities = run.model.quantities();
   }
 
   /** A row for each body in each snapshot: step, time, id, its values and the run's constants. */
   public Dataset<Row> snapshots() {
-    return shape.toDataFrame(engine.spark(), ids, progress.batches());
+    return shown(run.keeper.snapshots(progress, run.shape));
   }
 
   /** The last snapshot alone. */
   public Dataset<Row> finalState() {
-    return shape.toDataFrame(
-        engine.spark(), ids, List.of(new SnapshotBatch.InMemory(List.of(progress.frame()))));
+    return shown(run.keeper.finalState(progress, run.shape));
+  }
+
+  /**
+   * A row for each system of an ensemble: its name, the time that it reached, its outcome (intact,
+   * collision or escape), its relative energyError and its closestApproach.
+   */
+  public Dataset<Row> systems() {
+    if (run.shape.ensemble() == null) {
+      throw new BadInputException(
+          "This run is no ensemble. Name the bodies' system column to make it one.");
+    }
+    Dataset<Row> state = run.keeper.finalState(progress, run.shape);
+    Column system = state.col("`" + state.columns()[2].replace("`", "``") + "`");
+    Stream<Column> facts = Stream.of(EnsembleModel.FACTS.fieldNames()).map(state::col);
+    return state
+        .select(Stream.concat(Stream.of(system, state.col("time")), facts).toArray(Column[]::new))
+        .distinct()
+        .orderBy(system);
+  }
+
+  /**
+   * This run, with orbital elements for positions and velocities in its snapshots and files: a, e,
+   * inc, node, peri and f, in radians, about the heaviest body of each system, whose own are null.
+   */
+  public Trajectory inElements() {
+    if (!run.shape.constants().containsKey("G"))
+      throw new BadInputException("Only gravity has orbital elements.");
+    return new Trajectory(engine, run, true);
   }
 
   /** A row for each measured step, with the columns of {@link #first}. */
@@ -83,7 +108,8 @@ public final class Trajectory {
 
   /**
    * A quantity at step 0. Gravity has energy, kinetic, potential, momentum as px, py, pz, and
-   * angular momentum about the origin as lx, ly, lz. Brownian dynamics has meanSquaredDisplacement,
+   * angular momentum about the origin as lx, ly, lz. An ensemble has their sums, its systems, and
+   * how many have collided, escaped and drifted. Brownian dynamics has meanSquaredDisplacement,
    * diffusion and longTimeDiffusion.
    */
   public double first(String quantity) {
@@ -101,7 +127,7 @@ public final class Trajectory {
   }
 
   public Effort effort() {
-    return effort;
+    return run.effort;
   }
 
   /**
@@ -111,7 +137,7 @@ public final class Trajectory {
   public void write(String path) {
     BodyOutput output = new BodyOutput(path, engine.hadoopConf());
     if (output.isCsv()) {
-      output.writeCsv(shape, progress.frame(), ids);
+      output.writeCsv(finalState());
     } else {
       output.writeParquet(snapshots(), settings());
     }
@@ -119,7 +145,9 @@ public final class Trajectory {
 
   /** A page that stands alone, with the history as plots and the bodies' paths. */
   public String toHtml() {
-    return new TrajectoryPage(progress, ids, quantities, shape).render();
+    List<Object> ids = run.keeper.firstIds(TrajectoryPage.MOST_NAMED);
+    return new TrajectoryPage(progress, run.model.blocks().bodies(), ids, quantities, run.shape)
+        .render();
   }
 
   /** Writes {@link #toHtml} to any Hadoop file system. */
@@ -130,10 +158,14 @@ public final class Trajectory {
         out -> out.write(toHtml().getBytes(StandardCharsets.UTF_8)));
   }
 
+  private Dataset<Row> shown(Dataset<Row> rows) {
+    return inElements ? ElementRows.of(rows) : rows;
+  }
+
   private Map<String, Number> fieldsOf(Sample sample) {
     Map<String, Number> fields = new LinkedHashMap<>();
     fields.put("step", sample.step());
-    fields.put("time", shape.timeOf(sample.step()));
+    fields.put("time", run.shape.timeOf(sample.step()));
     for (int i = 0; i < quantities.size(); i++) fields.put(quantities.get(i), sample.quantity(i));
     return fields;
   }

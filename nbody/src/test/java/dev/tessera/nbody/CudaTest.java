@@ -5,6 +5,7 @@ import static dev.tessera.nbody.Fixtures.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tessera.Tessera;
 import dev.tessera.graph.ElementType;
@@ -46,6 +47,61 @@ class CudaTest extends SparkSuite {
     assertThat(gpu.engine().history().takeUsage().tasks()).containsKey("gpu0");
     assertThat(state(card)).containsExactly(state(cores), within(tolerance));
     assertThat(card.last("potential")).isCloseTo(cores.last("potential"), within(tolerance));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"disc,1e-2", "dust,1e-3", "binaries,1e-3", "coincident,1e-3", "sphere,1e-6"})
+  void theTreeKeepsItsToleranceOnTheCard(String kind, double tolerance) {
+    double[] bodies = Fixtures.atRest(kind, 1200);
+    double softening = kind.equals("coincident") ? 0.01 : 0;
+    Gravity tree =
+        Gravity.of(Fixtures.bodiesOf(bodies))
+            .softening(softening)
+            .solver(Solver.TREE)
+            .tolerance(tolerance);
+    Schedule kick = Schedule.of(0x1p-100, 1);
+    gpu.engine().history().takeUsage();
+
+    Trajectory card =
+        tree.run(
+            gpu.with("tile", kind.equals("disc") ? "60" : "500")
+                .with("ranks", kind.equals("dust") ? "2" : "1"),
+            kick);
+
+    assertThat(gpu.engine().history().takeUsage().tasks()).containsKey("gpu0");
+    assertThat(
+            Fixtures.errorOfMost(state(card), 0x1p-100, Fixtures.accelerations(bodies, softening)))
+        .isLessThan(tolerance);
+    assertThat(card.first("potential"))
+        .isCloseTo(tree.run(tessera, kick).first("potential"), withinPercentage(100 * tolerance));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"adaptive,1,5", "leapfrog,0.002,2000", "yoshida6,0.004,1000"})
+  void anEnsembleAgreesWithTheCores(String integrator, double dt, int steps) {
+    Gravity gravity =
+        EnsembleTest.bounded(Bodies.of(Fixtures.ensemble(spark, 6), "star"))
+            .integrator(Integrator.named(integrator));
+    Schedule schedule = Schedule.of(dt, steps).measureEvery(steps / 2);
+    Trajectory cores = gravity.run(tessera.with("device", "cpu"), schedule);
+    gpu.engine().history().takeUsage();
+
+    Trajectory card = gravity.run(gpu, schedule);
+
+    assertThat(gpu.engine().history().takeUsage().tasks()).containsKey("gpu0");
+    assertThat(state(card)).containsExactly(state(cores), within(1e-9));
+    assertThat(card.systems().collectAsList())
+        .usingRecursiveComparison()
+        .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-9, Double.class)
+        .ignoringFieldsMatchingRegexes(".*schema.*")
+        .isEqualTo(cores.systems().collectAsList());
+  }
+
+  @Test
+  void adaptiveStepsTakeTheirForcesFromTheCard() {
+    Gravity gravity = Gravity.of(Bodies.plummer(20, 1)).integrator(Integrator.ADAPTIVE);
+    assertThat(state(gravity.run(gpu, Schedule.of(0.05, 1))))
+        .containsExactly(state(gravity.run(tessera, Schedule.of(0.05, 1))), within(1e-13));
   }
 
   @Test

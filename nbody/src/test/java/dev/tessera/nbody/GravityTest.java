@@ -177,7 +177,7 @@ class GravityTest extends SparkSuite {
     assertThatThrownBy(() -> tessera.with("precison", "fp32")).hasMessageContaining("precision");
     assertThatThrownBy(() -> Schedule.of(0, 1)).isInstanceOf(BadInputException.class);
     assertThatThrownBy(() -> Schedule.of(Double.NaN, 1)).isInstanceOf(BadInputException.class);
-    assertThatThrownBy(() -> Bodies.plummer(1 << 30, 1)).hasMessageContaining("8388608");
+    assertThatThrownBy(() -> Bodies.plummer(1 << 30, 1)).hasMessageContaining("1000000000");
     Gravity gravity = Gravity.of(Bodies.plummer(2000, 1));
     assertThatThrownBy(() -> gravity.softening(-1)).hasMessageContaining("not negative");
     assertThatThrownBy(() -> gravity.run(tessera, Schedule.of(1, 1_000_000).snapshotEvery(1)))

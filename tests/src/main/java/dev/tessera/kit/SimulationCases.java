@@ -16,6 +16,7 @@ import dev.tessera.nbody.brownian.Mobility;
 import dev.tessera.nbody.brownian.MobilityTiles;
 import dev.tessera.nbody.brownian.NoiseSource;
 import dev.tessera.nbody.brownian.OpenSpace;
+import dev.tessera.nbody.gravity.Attraction;
 import dev.tessera.nbody.gravity.ForceLaw;
 import dev.tessera.nbody.gravity.GravityLoop;
 import dev.tessera.nbody.gravity.GravityModel;
@@ -57,7 +58,11 @@ record SimulationCases(ElementType type, int bodies, int bodyTile, int beads, in
   }
 
   static Program aStep(Blocks blocks, ElementType type) {
-    return new GravityLoop(blocks, field(type), LEAPFROG, false, 0, List.of(1L)).asProgram(blocks);
+    return loop(blocks, type, Attraction.ALL_PAIRS).advance(0, List.of(1L)).asProgram(blocks);
+  }
+
+  private static GravityLoop loop(Blocks blocks, ElementType type, Attraction attraction) {
+    return new GravityLoop(blocks, field(type), attraction, LEAPFROG, false);
   }
 
   /** Unit masses in the unit cube. */
@@ -80,7 +85,10 @@ record SimulationCases(ElementType type, int bodies, int bodyTile, int beads, in
   }
 
   private Program potential(Blocks blocks) {
-    return GravityModel.bindingLoop(blocks, field(type), List.of(0L)).asProgram(blocks);
+    return new GravityModel(
+            blocks, field(type), Attraction.ALL_PAIRS, loop(blocks, type, Attraction.ALL_PAIRS))
+        .measuring(List.of(0L))
+        .asProgram(blocks);
   }
 
   private Check brownian(String name, Mobility mobility, double box) {

@@ -13,16 +13,16 @@ import java.util.Queue;
 import org.apache.spark.api.java.JavaRDD;
 import scala.Tuple2;
 
-/** Shuffles large pieces of a matrix, each to a partition that its sender chooses. */
-final class PieceShuffle {
+/** Shuffles large pieces of data, each to a partition that its sender chooses. */
+public final class PieceShuffle {
   /** Takes a serializable piece. */
   @FunctionalInterface
-  interface Outbox {
+  public interface Outbox {
     void send(int partition, Serializable piece);
   }
 
   /** Turns one partition's records into pieces. */
-  interface Packer<T> {
+  public interface Packer<T> {
     void add(T record);
 
     /** Sends what it still holds. */
@@ -30,25 +30,26 @@ final class PieceShuffle {
   }
 
   @FunctionalInterface
-  interface Packing<T> extends Serializable {
+  public interface Packing<T> extends Serializable {
     Packer<T> into(Outbox outbox);
   }
 
   private PieceShuffle() {}
 
   /** Bad input becomes a piece for partition 0, so that Spark does not retry it. */
-  static <T> JavaRDD<Tuple2<Integer, byte[]>> pack(JavaRDD<T> records, Packing<T> packing) {
+  public static <T> JavaRDD<Tuple2<Integer, byte[]>> pack(JavaRDD<T> records, Packing<T> packing) {
     return records.mapPartitions(all -> new Packed<>(all, packing));
   }
 
-  static JavaRDD<Object> deliver(JavaRDD<Tuple2<Integer, byte[]>> packed, int partitions) {
+  public static JavaRDD<Object> deliver(JavaRDD<Tuple2<Integer, byte[]>> packed, int partitions) {
     return Shuffles.byKey(packed.rdd(), partitions)
         .toJavaRDD()
         .map(each -> MessageCodec.<Object>decode(each._2()));
   }
 
   /** Sends now. The pieces then rest in shuffle files, and their source may be freed. */
-  static JavaRDD<Object> deliverNow(JavaRDD<Tuple2<Integer, byte[]>> packed, int partitions) {
+  public static JavaRDD<Object> deliverNow(
+      JavaRDD<Tuple2<Integer, byte[]>> packed, int partitions) {
     JavaRDD<Object> delivered = deliver(packed, partitions);
     Jobs.collect(delivered.mapPartitions(unread -> Collections.<Integer>emptyIterator()));
     return delivered;

@@ -12,6 +12,7 @@ import dev.tessera.nbody.model.Blocks;
 import dev.tessera.nbody.model.Frame;
 import dev.tessera.nbody.model.FrameLoop;
 import dev.tessera.nbody.model.Model;
+import dev.tessera.nbody.model.Motion;
 import dev.tessera.runtime.GpuInfo;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -30,7 +31,7 @@ public record BrownianModel(
     MobilityTiles mobility,
     NoiseSource noise,
     BeadKernels beadKernels)
-    implements Model, Serializable {
+    implements Model, Motion, Serializable {
   /** Tiles are odd multiples of 96 rows, as dense-la finds best. */
   private static final int BEADS_PER_UNIT = 32;
 
@@ -60,6 +61,11 @@ public record BrownianModel(
   @Override
   public Blocks blocks() {
     return new Blocks((int) (layout.rows() / 3), layout.tile() / 3, 0, 1);
+  }
+
+  @Override
+  public Motion motion() {
+    return this;
   }
 
   @Override

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * The bodies of one frame as handles, and the loops over their blocks. Each pair of blocks is one
  * task, and each block adds up its parts in one fixed order, so no bit depends on the ranks.
  */
-final class BlockSystem {
+final class BlockSystem implements MovingBodies {
   @FunctionalInterface
   private interface PairAction {
     void on(int i, int j, int rank);
@@ -34,15 +34,15 @@ final class BlockSystem {
     Arrays.setAll(sources, i -> graph.create(field.type(), 4 * blocks.size(i), states[i].owner()));
   }
 
-  /** x += time v */
-  void drift(double time, long step) {
+  @Override
+  public void drift(double time, long step) {
     for (int i = 0; i < states.length; i++) {
       graph.submit(kernels.drift(states[i], sources[i], time, step, blocks.first(i)));
     }
   }
 
-  /** v += time a(x) */
-  void kick(double time) {
+  @Override
+  public void kick(double time) {
     PartialAccelerations parts =
         new PartialAccelerations(graph, kernels.field().type(), states.length);
     forEachMassivePair(
@@ -66,8 +66,8 @@ final class BlockSystem {
     parts.discard();
   }
 
-  /** A double for each massive block. Together they are the sum of m m' / r over all pairs. */
-  Handle[] binding() {
+  @Override
+  public Handle[] binding() {
     List<List<Handle>> shares =
         Stream.<List<Handle>>generate(ArrayList::new).limit(states.length).toList();
     forEachMassivePair(
@@ -85,7 +85,13 @@ final class BlockSystem {
     return totals;
   }
 
-  void discard() {
+  @Override
+  public Handle[] frame() {
+    return Blocks.copy(graph, states);
+  }
+
+  @Override
+  public void discard() {
     Stream.of(states, sources).flatMap(Arrays::stream).forEach(graph::discard);
   }
 

@@ -7,6 +7,7 @@ import static dev.tessera.nbody.model.Frame.WIDTH;
 import dev.tessera.graph.ElementType;
 import dev.tessera.nbody.model.Frame;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * The law of force, and the units that its kernels work in. States are FP64 in the user's units.
@@ -16,22 +17,33 @@ import java.io.Serializable;
 public record ForceLaw(
     ElementType type, double g, double softening, double perLength, double perMass)
     implements Serializable {
-  static final String CURE = "If bodies came too close, use softening or a shorter time step.";
+  public static final String CURE =
+      "If bodies came too close, use softening or a shorter time step.";
+
+  /** What {@link #of} needs to know of some bodies. */
+  public record Extent(long exponents, int counted, double heaviest) implements Serializable {
+    public static Extent of(Frame bodies, double softening) {
+      long exponents = 0;
+      int counted = 0;
+      double heaviest = 0;
+      for (int i = 0; i < bodies.bodies(); i++) {
+        double reach = softening;
+        for (int axis = 0; axis < 3; axis++) reach += Math.abs(bodies.get(i, axis));
+        if (reach > 0) {
+          exponents += Math.getExponent(reach);
+          counted++;
+        }
+        heaviest = Math.max(heaviest, bodies.get(i, MASS));
+      }
+      return new Extent(exponents, counted, heaviest);
+    }
+  }
 
   /** In units in which the bodies' typical distance and largest mass are near 1. */
-  public static ForceLaw of(ElementType type, double g, double softening, Frame bodies) {
-    long exponents = 0;
-    int counted = 0;
-    double heaviest = 0;
-    for (int i = 0; i < bodies.bodies(); i++) {
-      double reach = softening;
-      for (int axis = 0; axis < 3; axis++) reach += Math.abs(bodies.get(i, axis));
-      if (reach > 0) {
-        exponents += Math.getExponent(reach);
-        counted++;
-      }
-      heaviest = Math.max(heaviest, bodies.get(i, MASS));
-    }
+  public static ForceLaw of(ElementType type, double g, double softening, List<Extent> parts) {
+    long exponents = parts.stream().mapToLong(Extent::exponents).sum();
+    int counted = parts.stream().mapToInt(Extent::counted).sum();
+    double heaviest = parts.stream().mapToDouble(Extent::heaviest).max().orElse(0);
     double perLength = Math.scalb(1.0, (int) (-exponents / Math.max(1, counted)));
     double perMass = heaviest > 0 ? Math.scalb(1.0, -Math.getExponent(heaviest)) : 1;
     return new ForceLaw(type, g, softening, perLength, perMass);
@@ -42,12 +54,12 @@ public record ForceLaw(
     return rounded(coordinate * perLength);
   }
 
-  double softening2() {
+  public double softening2() {
     return softening * perLength * softening * perLength;
   }
 
   /** Turns the kernels' accelerations into the user's. */
-  double accelerationUnit() {
+  public double accelerationUnit() {
     return g * perLength * perLength / perMass;
   }
 

@@ -4,14 +4,17 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import dev.tessera.graph.ElementType;
 import java.lang.management.ManagementFactory;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Picks this JVM's inner loops, once. Those on the Vector API are loaded by name. */
 public final class ForceLoopsProvider {
   public static final String VECTOR_FLAG = "--add-modules=jdk.incubator.vector";
 
   private static final Optional<String> PROBLEM = findProblem();
-  private static final ThreadLocal<ForceLoops> DOUBLES = perThread(ElementType.DOUBLE);
-  private static final ThreadLocal<ForceLoops> FLOATS = perThread(ElementType.FLOAT);
+  private static final ThreadLocal<ForceLoops> DOUBLES =
+      perThread(ForceLoops.class, "DoubleForceLoops", PlainForceLoops::new);
+  private static final ThreadLocal<ForceLoops> FLOATS =
+      perThread(ForceLoops.class, "FloatForceLoops", PlainForceLoops::new);
 
   private ForceLoopsProvider() {}
 
@@ -31,22 +34,20 @@ public final class ForceLoopsProvider {
     return (type == ElementType.DOUBLE ? DOUBLES : FLOATS).get();
   }
 
-  static ForceLoops vectorised(ElementType type) {
-    String name =
-        type == ElementType.DOUBLE ? ".vector.DoubleForceLoops" : ".vector.FloatForceLoops";
+  /** Each thread's loops: a class of the package "vector" beside their interface, or plain ones. */
+  public static <T> ThreadLocal<T> perThread(Class<T> kind, String name, Supplier<T> plain) {
+    return ThreadLocal.withInitial(() -> PROBLEM.isEmpty() ? vectorised(kind, name) : plain.get());
+  }
+
+  static <T> T vectorised(Class<T> kind, String name) {
     try {
-      return Class.forName(ForceLoopsProvider.class.getPackageName() + name)
-          .asSubclass(ForceLoops.class)
+      return Class.forName(kind.getPackageName() + ".vector." + name)
+          .asSubclass(kind)
           .getConstructor()
           .newInstance();
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
-  }
-
-  private static ThreadLocal<ForceLoops> perThread(ElementType type) {
-    return ThreadLocal.withInitial(
-        () -> PROBLEM.isEmpty() ? vectorised(type) : new PlainForceLoops());
   }
 
   /** Where the JIT cannot turn the Vector API into instructions, it is a hundred times slower. */

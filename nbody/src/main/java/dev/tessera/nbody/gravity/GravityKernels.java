@@ -4,7 +4,6 @@ import static dev.tessera.graph.ElementType.DOUBLE;
 import static dev.tessera.nbody.model.Frame.WIDTH;
 
 import dev.tessera.cuda.Workspace;
-import dev.tessera.graph.Access;
 import dev.tessera.graph.Codelet;
 import dev.tessera.graph.CpuCall;
 import dev.tessera.graph.GpuCall;
@@ -15,10 +14,8 @@ import dev.tessera.nbody.model.CudaSource;
 import dev.tessera.nbody.model.RealArrays;
 import dev.tessera.nbody.model.StepFailure;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Gravity's tasks on blocks. A part is the acceleration that one block gives another. A core finds
@@ -90,19 +87,7 @@ public record GravityKernels(ForceLaw field) implements Serializable {
               }
               call.doubles(0).put(Arrays.stream(sum).sum());
             })
-        .on(withAll(total.write(), shares));
-  }
-
-  /** Lays parts end to end. A core does it, since they are on their way to another rank. */
-  static Task join(List<Handle> parts, Handle bundle) {
-    return Codelet.named("bundle")
-        .fillsOutputs()
-        .cpu(
-            call -> {
-              ByteBuffer joined = call.bytes(0);
-              for (int part = 1; part < call.operandCount(); part++) joined.put(call.bytes(part));
-            })
-        .on(withAll(bundle.write(), parts));
+        .on(RealArrays.reading(shares, total.write()));
   }
 
   Task kick(Handle state, List<PartialAccelerations.Part> parts, double time) {
@@ -128,8 +113,8 @@ public record GravityKernels(ForceLaw field) implements Serializable {
               }
             })
         .on(
-            withAll(
-                state.readWrite(), parts.stream().map(PartialAccelerations.Part::handle).toList()));
+            RealArrays.reading(
+                parts.stream().map(PartialAccelerations.Part::handle).toList(), state.readWrite()));
   }
 
   /** Moves the bodies, stops the run if one is lost, and writes their sources. */
@@ -236,9 +221,5 @@ public record GravityKernels(ForceLaw field) implements Serializable {
   private static Codelet codelet(String name, Handle a, Handle b, int directions) {
     double pairs = a.length() / 4.0 * b.length() / 4.0;
     return Codelet.named(name).fillsOutputs().flops(FLOPS_PER_INTERACTION * directions * pairs);
-  }
-
-  private static Access[] withAll(Access first, List<Handle> read) {
-    return Stream.concat(Stream.of(first), read.stream().map(Handle::read)).toArray(Access[]::new);
   }
 }

@@ -3,19 +3,24 @@ package dev.tessera.nbody.gravity;
 import dev.tessera.graph.ElementType;
 import dev.tessera.graph.Handle;
 import dev.tessera.graph.Program;
-import dev.tessera.graph.TaskGraph;
 import dev.tessera.nbody.model.Blocks;
 import dev.tessera.nbody.model.FrameLoop;
+import dev.tessera.nbody.model.Motion;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Takes a frame onwards from a step, and gives one at each stop.
+ * Steps of a fixed length, and the default blocks of all-pairs gravity.
  *
  * @param fused whether whole steps run inside one task, as {@link #fuses} allows
  */
 public record GravityLoop(
-    Blocks blocks, ForceLaw field, Splitting splitting, boolean fused, long from, List<Long> stops)
-    implements FrameLoop {
+    Blocks blocks, ForceLaw field, Attraction attraction, Splitting splitting, boolean fused)
+    implements Motion, Serializable {
+  /** Across ranks, each force evaluation adds a few stages to the lineage. */
+  private static final int KICKS_PER_PROGRAM = 256;
+
   /** Below this size a block's tasks cost more to plan than to run. */
   public static final int SMALLEST_TILE = 256;
 
@@ -35,7 +40,8 @@ public record GravityLoop(
     Blocks blocks = blocks(bodies, defaultTile(bodies, gpus), 0, gpus);
     ForceLaw field = new ForceLaw(precision, 1, 0, 1, 1);
     Splitting leapfrog = new Splitting(1, List.of(1.0));
-    return new GravityLoop(blocks, field, leapfrog, !gpus && fuses(blocks), 0, List.of(steps))
+    return new GravityLoop(blocks, field, Attraction.ALL_PAIRS, leapfrog, !gpus && fuses(blocks))
+        .advance(0, List.of(steps))
         .asProgram(blocks);
   }
 
@@ -60,24 +66,39 @@ public record GravityLoop(
   }
 
   @Override
-  public List<Handle[]> submit(TaskGraph graph, List<Handle[]> start) {
-    Handle[] states = start.get(0);
-    Steps steps =
-        fused
-            ? new FewBodySteps(blocks, field, splitting).on(graph, states)
-            : stepsOf(new BlockSystem(graph, blocks, field, states));
-    return FrameLoop.atStops(graph, states, from, stops, steps);
+  public FrameLoop advance(long from, List<Long> stops) {
+    return (graph, start) -> {
+      Handle[] states = start.get(0);
+      if (fused) {
+        return FrameLoop.atStops(
+            graph,
+            states,
+            from,
+            stops,
+            new FewBodySteps(blocks, field, splitting).on(graph, states));
+      }
+      MovingBodies bodies = attraction.of(graph, blocks, field, states);
+      List<Handle[]> frames = new ArrayList<>();
+      long step = from;
+      for (long stop : stops) {
+        while (step < stop) step(bodies, ++step);
+        frames.add(bodies.frame());
+      }
+      bodies.discard();
+      return frames;
+    };
   }
 
-  private Steps stepsOf(BlockSystem system) {
-    return (first, last) -> {
-      for (long step = first + 1; step <= last; step++) {
-        for (int stage = 0; stage < splitting.kicks(); stage++) {
-          system.drift(splitting.drift(stage), step);
-          system.kick(splitting.kick(stage));
-        }
-        system.drift(splitting.drift(splitting.kicks()), step);
-      }
-    };
+  @Override
+  public long stepsPerProgram(int ranks) {
+    return fused || ranks == 1 ? Long.MAX_VALUE : KICKS_PER_PROGRAM / splitting.kicks();
+  }
+
+  private void step(MovingBodies bodies, long step) {
+    for (int stage = 0; stage < splitting.kicks(); stage++) {
+      bodies.drift(splitting.drift(stage), step);
+      bodies.kick(splitting.kick(stage));
+    }
+    bodies.drift(splitting.drift(splitting.kicks()), step);
   }
 }

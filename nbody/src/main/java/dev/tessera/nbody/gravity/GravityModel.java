@@ -1,120 +1,128 @@
 package dev.tessera.nbody.gravity;
 
-import static dev.tessera.nbody.model.Frame.MASS;
-import static dev.tessera.nbody.model.Frame.VELOCITY;
-
+import dev.tessera.graph.Codelet;
+import dev.tessera.graph.CpuCall;
+import dev.tessera.graph.ElementType;
 import dev.tessera.graph.Handle;
+import dev.tessera.graph.TaskGraph;
 import dev.tessera.nbody.model.Blocks;
 import dev.tessera.nbody.model.Frame;
 import dev.tessera.nbody.model.FrameLoop;
 import dev.tessera.nbody.model.Model;
+import dev.tessera.nbody.model.Moments;
+import dev.tessera.nbody.model.Motion;
+import dev.tessera.nbody.model.RealArrays;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Newton's gravity with Plummer softening, and the quantities that it conserves. */
-public final class GravityModel implements Model {
-  private static final List<String> QUANTITIES =
-      List.of("energy", "kinetic", "potential", "px", "py", "pz", "lx", "ly", "lz");
-  private static final int MOMENTUM = QUANTITIES.indexOf("px");
-  private static final int ANGULAR_MOMENTUM = QUANTITIES.indexOf("lx");
-
-  /** Across ranks, each force evaluation adds two stages to the lineage. */
-  private static final int KICKS_PER_PROGRAM = 256;
-
-  private final Blocks blocks;
-  private final ForceLaw field;
-  private final Splitting splitting;
-  private final boolean fused;
-  private final int[] rows;
-
-  public GravityModel(
-      Frame bodies, Blocks blocks, ForceLaw field, Splitting splitting, boolean fused) {
-    this.blocks = blocks;
-    this.field = field;
-    this.splitting = splitting;
-    this.fused = fused;
-    rows = IntStream.concat(rowsOf(bodies, true), rowsOf(bodies, false)).toArray();
-  }
-
-  public static IntStream rowsOf(Frame bodies, boolean massive) {
-    return IntStream.range(0, bodies.bodies()).filter(i -> (bodies.get(i, MASS) > 0) == massive);
-  }
-
-  @Override
-  public Blocks blocks() {
-    return blocks;
-  }
-
-  @Override
-  public int rowOf(int slot) {
-    return rows[slot];
-  }
-
-  @Override
-  public FrameLoop advance(long from, List<Long> stops) {
-    return new GravityLoop(blocks, field, splitting, fused, from, stops);
-  }
-
-  @Override
-  public long stepsPerProgram(int ranks) {
-    return fused || ranks == 1 ? Long.MAX_VALUE : KICKS_PER_PROGRAM / splitting.kicks();
-  }
+public record GravityModel(Blocks blocks, ForceLaw field, Attraction attraction, Motion motion)
+    implements Model {
+  /** Up to this slot, blocks continue one sum, so that its bits do not follow the tile. */
+  private static final int SUMMED_IN_TURN = 1 << 23;
 
   @Override
   public List<String> quantities() {
-    return QUANTITIES;
+    return Moments.QUANTITIES;
   }
 
   @Override
   public List<double[]> measure(
       List<Frame> frames, Function<FrameLoop, Map<Long, ByteBuffer>> onFrames) {
-    List<Long> steps = frames.stream().map(Frame::step).toList();
-    double[] bindings = new double[frames.size()];
+    List<double[]> all =
+        Stream.generate(() -> new double[quantities().size()]).limit(frames.size()).toList();
     onFrames
-        .apply(bindingLoop(blocks, field, steps))
-        .forEach((key, value) -> bindings[(int) (key / blocks.count())] += value.getDouble(0));
-    return IntStream.range(0, frames.size())
-        .mapToObj(i -> quantitiesOf(frames.get(i), field.potential(bindings[i])))
-        .toList();
+        .apply(measuring(frames.stream().map(Frame::step).toList()))
+        .forEach(
+            (key, part) -> {
+              double[] sums = all.get((int) (key / blocks.count()));
+              boolean inTurn = blocks.first((int) (key % blocks.count())) < SUMMED_IN_TURN;
+              for (int i = 0; i < sums.length; i++) {
+                sums[i] =
+                    (inTurn && i != Moments.POTENTIAL ? 0 : sums[i])
+                        + part.getDouble(Double.BYTES * i);
+              }
+            });
+    for (double[] sums : all) {
+      sums[Moments.POTENTIAL] = field.potential(sums[Moments.POTENTIAL]);
+      sums[0] = sums[Moments.KINETIC] + sums[Moments.POTENTIAL];
+    }
+    return all;
   }
 
-  /** Gives a double for each massive block of each frame, from which its potential follows. */
-  public static FrameLoop bindingLoop(Blocks blocks, ForceLaw field, List<Long> steps) {
+  /** Gives each block's part of each frame's quantities, with its binding for the potential. */
+  public FrameLoop measuring(List<Long> steps) {
+    Blocks cut = blocks;
+    ForceLaw law = field;
+    Attraction forces = attraction;
+    int width = motion.width();
     return (graph, frames) -> {
-      List<Handle[]> totals = new ArrayList<>();
+      List<Handle[]> parts = new ArrayList<>();
       for (int frame = 0; frame < steps.size(); frame++) {
-        BlockSystem system = new BlockSystem(graph, blocks, field, frames.get(frame));
-        system.drift(0, steps.get(frame));
-        totals.add(system.binding());
-        system.discard();
+        Handle[] states =
+            width == Frame.WIDTH ? frames.get(frame) : narrowed(graph, frames.get(frame), width);
+        Handle[] sums = moments(graph, cut, states);
+        MovingBodies bodies = forces.of(graph, cut, law, states);
+        bodies.drift(0, steps.get(frame));
+        Handle[] binding = bodies.binding();
+        for (int block = 0; block < binding.length; block++) {
+          graph.submit(
+              Codelet.named("total")
+                  .cpu(call -> call.doubles(0).put(Moments.POTENTIAL, call.doubles(1).get(0)))
+                  .on(sums[block].readWrite(), binding[block].read()));
+          graph.discard(binding[block]);
+        }
+        bodies.discard();
+        parts.add(sums);
       }
-      return totals;
+      return parts;
     };
   }
 
-  private static double[] quantitiesOf(Frame frame, double potential) {
-    double[] sums = new double[QUANTITIES.size()];
-    double kinetic = 0;
-    for (int i = 0; i < frame.bodies(); i++) {
-      double mass = frame.get(i, MASS);
-      for (int axis = 0; axis < 3; axis++) {
-        int next = (axis + 1) % 3;
-        int last = (axis + 2) % 3;
-        double speed = frame.get(i, VELOCITY + axis);
-        kinetic += mass * speed * speed / 2;
-        sums[MOMENTUM + axis] += mass * speed;
-        sums[ANGULAR_MOMENTUM + axis] +=
-            mass * frame.get(i, next) * frame.get(i, VELOCITY + last)
-                - mass * frame.get(i, last) * frame.get(i, VELOCITY + next);
-      }
+  private static Handle[] moments(TaskGraph graph, Blocks blocks, Handle[] states) {
+    Handle[] sums = new Handle[states.length];
+    for (int block = 0; block < sums.length; block++) {
+      sums[block] =
+          graph.create(ElementType.DOUBLE, Moments.QUANTITIES.size(), states[block].owner());
+      boolean continues = block > 0 && blocks.first(block) < SUMMED_IN_TURN;
+      if (continues) graph.copy(sums[block - 1], sums[block]);
+      if (block >= blocks.activeBlocks()) continue;
+      graph.submit(
+          Codelet.named("moments")
+              .cpu(GravityModel::addMoments)
+              .on(sums[block].readWrite(), states[block].read()));
     }
-    sums[0] = kinetic + potential;
-    sums[1] = kinetic;
-    sums[2] = potential;
     return sums;
+  }
+
+  private static void addMoments(CpuCall call) {
+    double[] sums = RealArrays.get(call, 0, ElementType.DOUBLE);
+    double[] bodies = RealArrays.get(call, 1, ElementType.DOUBLE);
+    for (int at = 0; at < bodies.length; at += Frame.WIDTH) Moments.add(bodies, at, sums);
+    call.doubles(0).put(sums);
+  }
+
+  /** Without what the integrator carries. */
+  private static Handle[] narrowed(TaskGraph graph, Handle[] wide, int width) {
+    Handle[] states = new Handle[wide.length];
+    for (int i = 0; i < wide.length; i++) {
+      states[i] =
+          graph.create(ElementType.DOUBLE, wide[i].length() / width * Frame.WIDTH, wide[i].owner());
+      graph.submit(
+          Codelet.named("narrow")
+              .cpu(
+                  call ->
+                      call.doubles(0)
+                          .put(
+                              RealArrays.reshaped(
+                                  RealArrays.get(call, 1, ElementType.DOUBLE), width, Frame.WIDTH)))
+              .on(states[i].write(), wide[i].read()));
+      graph.discard(wide[i]);
+    }
+    return states;
   }
 }

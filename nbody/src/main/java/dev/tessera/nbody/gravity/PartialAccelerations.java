@@ -3,6 +3,7 @@ package dev.tessera.nbody.gravity;
 import dev.tessera.graph.ElementType;
 import dev.tessera.graph.Handle;
 import dev.tessera.graph.TaskGraph;
+import dev.tessera.nbody.model.RealArrays;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -74,8 +75,7 @@ final class PartialAccelerations {
 
   private void bundle(List<Place> places, int rank) {
     List<Handle> parts = places.stream().map(this::handleAt).toList();
-    Handle bundle = graph.create(type, parts.stream().mapToInt(Handle::length).sum(), rank);
-    graph.submit(GravityKernels.join(parts, bundle));
+    Handle bundle = RealArrays.joined(graph, parts, rank);
     live.add(bundle);
     int offset = 0;
     for (Place place : places) {

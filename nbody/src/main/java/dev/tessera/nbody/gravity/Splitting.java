@@ -13,12 +13,12 @@ public record Splitting(double dt, List<Double> shares) implements Serializable 
     return shares.size();
   }
 
-  double kick(int stage) {
+  public double kick(int stage) {
     return dt * shares.get(stage);
   }
 
   /** The drift before a kick or, for the stage after the last, the one that ends the step. */
-  double drift(int stage) {
+  public double drift(int stage) {
     return ((stage > 0 ? kick(stage - 1) : 0) + (stage < kicks() ? kick(stage) : 0)) / 2;
   }
 }

@@ -5,6 +5,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 
 /** What the user calls each body: all whole numbers, or all text. */
 public final class BodyIds implements Serializable {
@@ -23,7 +26,25 @@ public final class BodyIds implements Serializable {
 
   /** From 0 on. */
   public static BodyIds counting(int count) {
-    return of(LongStream.range(0, count).toArray());
+    return counting(0, count);
+  }
+
+  /** From an id on. */
+  static BodyIds counting(int first, int count) {
+    return of(LongStream.range(first, (long) first + count).toArray());
+  }
+
+  /** All Longs, or all Strings. */
+  static BodyIds of(List<?> ids) {
+    return ids.get(0) instanceof Long
+        ? of(ids.stream().mapToLong(Long.class::cast).toArray())
+        : ofNames(ids.stream().map(String.class::cast).toList());
+  }
+
+  static BodyIds joined(List<BodyIds> runs) {
+    return new BodyIds(
+        runs.stream().flatMapToLong(run -> LongStream.of(run.numbers)).toArray(),
+        runs.stream().flatMap(run -> Stream.of(run.names)).toArray(String[]::new));
   }
 
   static BodyIds of(long[] numbers) {
@@ -41,13 +62,27 @@ public final class BodyIds implements Serializable {
         : ofNames(cells);
   }
 
-  boolean areNumbers() {
+  private boolean areNumbers() {
     return names.length == 0;
   }
 
   /** A Long or a String. */
   public Object get(int row) {
     return areNumbers() ? (Object) numbers[row] : names[row];
+  }
+
+  BodyIds slice(int from, int to) {
+    return areNumbers()
+        ? of(Arrays.copyOfRange(numbers, from, to))
+        : new BodyIds(numbers, Arrays.copyOfRange(names, from, to));
+  }
+
+  int size() {
+    return numbers.length + names.length;
+  }
+
+  DataType type() {
+    return areNumbers() ? DataTypes.LongType : DataTypes.StringType;
   }
 
   int fingerprint() {

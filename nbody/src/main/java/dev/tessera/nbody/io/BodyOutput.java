@@ -1,7 +1,6 @@
 package dev.tessera.nbody.io;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.tessera.nbody.model.Frame;
 import dev.tessera.spark.HadoopFiles;
 import dev.tessera.spark.ParquetFolder;
 import java.io.BufferedWriter;
@@ -11,14 +10,17 @@ import java.nio.charset.StandardCharsets;
 import java.util.Iterator;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
 
 /** Where a simulation's bodies go. An earlier output stays until the new one is whole. */
 public final class BodyOutput {
@@ -47,14 +49,17 @@ public final class BodyOutput {
     return name.toLowerCase(Locale.ROOT).endsWith(".csv");
   }
 
-  public void writeCsv(SnapshotRows shape, Frame frame, BodyIds ids) {
+  public void writeCsv(Dataset<Row> state) {
     HadoopFiles.write(
         target,
         conf,
         bytes -> {
           Writer out = new BufferedWriter(new OutputStreamWriter(bytes, StandardCharsets.UTF_8));
-          out.write(String.join(",", shape.schema(ids).fieldNames()) + "\n");
-          for (Iterator<Row> rows = shape.rowsOf(frame, ids); rows.hasNext(); ) {
+          out.write(
+              Stream.of(state.columns())
+                  .map(BodyOutput::cellOf)
+                  .collect(Collectors.joining(",", "", "\n")));
+          for (Iterator<Row> rows = state.javaRDD().toLocalIterator(); rows.hasNext(); ) {
             Row row = rows.next();
             out.write(
                 IntStream.range(0, row.size())
@@ -81,8 +86,8 @@ public final class BodyOutput {
     return new ParquetFolder(target, conf, SETTINGS_FILE, "a simulation's output");
   }
 
-  private static String cellOf(Object value) {
-    if (!(value instanceof String text)) return value.toString();
+  private static String cellOf(@Nullable Object value) {
+    if (!(value instanceof String text)) return Objects.toString(value, "");
     return StringEscapeUtils.escapeCsv(FORMULA.matcher(text).matches() ? "'" + text : text);
   }
 }

@@ -5,43 +5,39 @@ import dev.tessera.nbody.model.Frame;
 import dev.tessera.text.TextTable;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a text table or a DataFrame, which may be several frames of the same bodies. */
 final class BodyRows<I> {
-  /** Of these, the first that varies numbers the frames, unless it is a counter with fractions. */
-  private static final List<String> CLOCKS =
-      List.of("step", "frame", "snapshot", "timestep", "iteration", "time", "t");
-
-  private static final List<String> TIMES = List.of("time", "t");
 
   private static final List<String> CONSTANTS = List.of("g", "softening", "box", "radius");
 
   private final String name;
   private final BodyColumns columns;
+  private final boolean whole;
   private final List<double[]> values = new ArrayList<>();
   private final List<I> ids = new ArrayList<>();
+  private final List<I> systems = new ArrayList<>();
   private final List<Long> lines = new ArrayList<>();
   private final Map<String, List<Object>> others = new LinkedHashMap<>();
 
-  BodyRows(String name, BodyColumns columns) {
+  /** Of a table that is not whole, the frame was chosen and ids that mean nothing were dropped. */
+  BodyRows(String name, BodyColumns columns, boolean whole) {
+    this.whole = whole;
     this.name = name;
     this.columns = columns;
-    Stream.concat(CLOCKS.stream(), CONSTANTS.stream())
+    Stream.concat(FrameChoice.CLOCKS.stream(), CONSTANTS.stream())
         .filter(meaning -> columns.of(meaning) >= 0)
         .forEach(meaning -> others.put(meaning, new ArrayList<>()));
     // Alone, a small g is more likely a colour or a surface's gravity.
@@ -59,10 +55,11 @@ final class BodyRows<I> {
    * @param line 0 if the source has no lines
    * @param cell a column's Double, or else its text
    */
-  void add(double[] body, @Nullable I id, long line, IntFunction<Object> cell) {
+  void add(double[] body, @Nullable I id, @Nullable I system, long line, IntFunction<Object> cell) {
     BodyTable.requireCount(name, values.size() + 1L);
     values.add(body);
     if (id != null) ids.add(id);
+    if (system != null) systems.add(system);
     lines.add(line);
     others.forEach(
         (meaning, cells) -> {
@@ -73,9 +70,22 @@ final class BodyRows<I> {
         });
   }
 
-  /** The bodies of the last frame. */
+  /** The bodies of the last frame of each system. */
   BodyTable toTable(Function<List<I>, BodyIds> toIds) {
-    int[] rows = lastFrame();
+    BodyTable.requireCount(name, values.size());
+    Map<Object, IntStream.Builder> bySystem = new LinkedHashMap<>();
+    for (int row = 0; row < values.size(); row++) {
+      bySystem
+          .computeIfAbsent(systems.isEmpty() ? "" : systems.get(row), system -> IntStream.builder())
+          .add(row);
+    }
+    Stream<int[]> rows = bySystem.values().stream().map(own -> own.build().toArray());
+    return tableOf(
+        (whole || !systems.isEmpty() ? rows.map(this::lastFrame) : rows).toList(), toIds);
+  }
+
+  private BodyTable tableOf(List<int[]> bySystem, Function<List<I>, BodyIds> toIds) {
+    int[] rows = bySystem.stream().flatMapToInt(IntStream::of).toArray();
     double[] frame = new double[Frame.WIDTH * rows.length];
     for (int i = 0; i < rows.length; i++) {
       System.arraycopy(values.get(rows[i]), 0, frame, Frame.WIDTH * i, Frame.WIDTH);
@@ -88,85 +98,44 @@ final class BodyRows<I> {
               meaning, uniform && cells.get(rows[0]) instanceof Double one ? one : Double.NaN);
         });
     return new BodyTable(
-        name, idsOf(rows, toIds), new Frame(0, frame), columns.absent(), constants);
+        columns.header(name, constants),
+        idsOf(bySystem, rows, toIds),
+        new Frame(0, frame),
+        systems.isEmpty() ? null : toIds.apply(IntStream.of(rows).mapToObj(systems::get).toList()));
   }
 
-  private int[] lastFrame() {
-    int count = values.size();
-    BodyTable.requireCount(name, count);
-    String clock =
-        CLOCKS.stream()
-            .filter(each -> new HashSet<>(others.getOrDefault(each, List.of())).size() > 1)
-            .min(Comparator.comparing(each -> !canTell(each)))
-            .orElse("");
-    List<Object> ticks = others.get(clock);
-    if (ticks == null) return IntStream.range(0, count).toArray();
-    Map<Object, Integer> sizes = new HashMap<>();
-    ticks.forEach(tick -> sizes.merge(tick, 1, Integer::sum));
-    int names = new HashSet<>(ids).size();
-    boolean surely =
-        names < count && (names > 1 || (clock.equals("step") && others.containsKey("time")));
-    boolean evenly = sizes.size() < count && new HashSet<>(sizes.values()).size() == 1;
-    // Bodies that all have their own names may have their own times too.
-    if (names == count && !evenly) return IntStream.range(0, count).toArray();
-    if (!surely || !canTell(clock) || !ticks.stream().allMatch(Double.class::isInstance)) {
-      throw unclear(clock);
-    }
-    TreeMap<Object, Integer> frames = new TreeMap<>(sizes);
-    Map.Entry<Object, Integer> last = frames.pollLastEntry();
-    // A run may have gone backwards from 0.
-    if (!((Double) last.getKey() > 0)) throw unclear(clock);
-    if (last.getValue() < frames.lastEntry().getValue()) {
-      throw new BadInputException(
-          "%s: the last frame has %d bodies, and the one before %d. It may be cut short. Keep only the rows of one %s."
-              .formatted(name, last.getValue(), frames.lastEntry().getValue(), clock));
-    }
-    int[] rows =
-        IntStream.range(0, count).filter(row -> ticks.get(row).equals(last.getKey())).toArray();
-    requireLatest(rows, clock);
-    return rows;
+  private int[] lastFrame(int[] rows) {
+    List<List<Object>> clocks = FrameChoice.clocksOf(columns).stream().map(others::get).toList();
+    if (clocks.isEmpty()) return rows;
+    Map<List<Object>, Long> readings = new HashMap<>();
+    for (int row : rows)
+      readings.merge(clocks.stream().map(cells -> cells.get(row)).toList(), 1L, Long::sum);
+    long names = ids.isEmpty() ? 0 : IntStream.of(rows).mapToObj(ids::get).distinct().count();
+    return new FrameChoice(name, columns, readings)
+        .last(names)
+        .map(
+            tick ->
+                IntStream.of(rows)
+                    .filter(row -> clocks.get(tick.clock()).get(row).equals(tick.value()))
+                    .toArray())
+        .orElse(rows);
   }
 
-  /** A run that went backwards from 0 ends at its least time. */
-  private void requireLatest(int[] rows, String clock) {
-    for (String time : TIMES) {
-      DoubleSummaryStatistics all =
-          numbers(time, IntStream.range(0, values.size())).summaryStatistics();
-      double end = clock.equals("step") && all.getMax() == 0 ? all.getMin() : all.getMax();
-      if (all.getCount() > 0
-          && numbers(time, IntStream.of(rows)).noneMatch(at -> at == all.getMax() || at == end)) {
-        throw unclear(clock);
-      }
-    }
-  }
-
-  /** A counter with fractions is something else, such as the length of a step. */
-  private boolean canTell(String clock) {
-    return TIMES.contains(clock)
-        || numbers(clock, IntStream.range(0, values.size())).allMatch(tick -> tick % 1 == 0);
-  }
-
-  private DoubleStream numbers(String meaning, IntStream rows) {
-    List<Object> cells = others.get(meaning);
-    if (cells == null) return DoubleStream.empty();
-    return rows.mapToObj(cells::get)
-        .filter(Double.class::isInstance)
-        .mapToDouble(Double.class::cast);
-  }
-
-  private BadInputException unclear(String clock) {
-    return new BadInputException(
-        "%s: the column %s varies, so the rows may be several frames of the same bodies. Keep only one frame's rows or, if each row is a body, drop that column."
-            .formatted(name, TextTable.quote(columns.names().get(columns.of(clock)))));
-  }
-
-  /** Ids that are all the same, as NBabel's -1, are no ids. Others must all differ. */
-  private BodyIds idsOf(int[] rows, Function<List<I>, BodyIds> toIds) {
+  /** Ids that are all the same, as NBabel's -1, are no ids. Others must differ within a system. */
+  private BodyIds idsOf(List<int[]> bySystem, int[] rows, Function<List<I>, BodyIds> toIds) {
     List<I> kept = ids.isEmpty() ? ids : IntStream.of(rows).mapToObj(ids::get).toList();
     if (kept.isEmpty()
-        || (rows.length > 1 && Collections.frequency(kept, kept.get(0)) == rows.length)) {
-      return BodyIds.counting(rows.length);
+        || (whole
+            && rows.length > bySystem.size()
+            && Collections.frequency(kept, kept.get(0)) == rows.length)) {
+      return BodyIds.of(
+          bySystem.stream().flatMapToLong(own -> LongStream.range(0, own.length)).toArray());
     }
+    bySystem.forEach(this::requireDistinct);
+    return toIds.apply(kept);
+  }
+
+  private void requireDistinct(int[] rows) {
     Set<I> seen = new HashSet<>();
     for (int row : rows) {
       if (seen.add(ids.get(row))) continue;
@@ -176,6 +145,5 @@ final class BodyRows<I> {
                   lines.get(row) > 0 ? name + ", line " + lines.get(row) : name,
                   TextTable.quote(ids.get(row).toString())));
     }
-    return toIds.apply(kept);
   }
 }

@@ -8,11 +8,13 @@ import dev.tessera.spark.CheckpointStore.Decoder;
 import dev.tessera.spark.CheckpointStore.Manifest;
 import dev.tessera.spark.CheckpointStore.StoredFile;
 import dev.tessera.spark.HadoopFiles;
+import dev.tessera.spark.jobs.Jobs;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,11 +22,17 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
 
 /** A simulation's progress as checkpoints: a file of its state, and then those of its snapshots. */
 public final class ProgressFolder {
   /** TNBD, and the version. */
   private static final long MARK_OF_VERSION_1 = 0x544e4244_00000001L;
+
+  private static final String SLICES = "slices-";
+
+  /** An executor holds a file's slices at once. */
+  private static final long SLICE_BYTES_PER_FILE = 32 << 20;
 
   private final String name;
   private final Configuration conf;
@@ -50,6 +58,40 @@ public final class ProgressFolder {
     return new SnapshotBatch.Stored(store, file);
   }
 
+  /** Has executors write snapshots from a step on or, if not kept, the state at it. */
+  public SnapshotBatch.Sliced store(JavaRDD<Slice> slices, long step, boolean kept) {
+    CheckpointStore into = store;
+    String prefix = kept ? SLICES + step : step + "/" + SLICES + step;
+    return new SnapshotBatch.Sliced(
+        store,
+        Jobs.collect(
+            slices.mapPartitions(
+                all -> {
+                  List<StoredFile> files = new ArrayList<>();
+                  while (all.hasNext()) {
+                    List<Slice> some = new ArrayList<>();
+                    for (long bytes = 0; bytes < SLICE_BYTES_PER_FILE && all.hasNext(); ) {
+                      some.add(all.next());
+                      bytes += (long) Double.BYTES * some.get(some.size() - 1).values().length;
+                    }
+                    files.add(into.write(prefix, out -> Slice.write(out, some)));
+                  }
+                  return files.iterator();
+                })));
+  }
+
+  /** Whether there is a checkpoint that only the driver can resume. */
+  public boolean holdsWholeFrames() {
+    try {
+      Optional<Manifest> latest = store.latest();
+      if (latest.isEmpty())
+        return HadoopFiles.fileSystem(stateOfVersion1, conf).exists(stateOfVersion1);
+      return latest.get().files().stream().noneMatch(file -> file.name().contains(SLICES));
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
   /** Its batches must be those that {@link #store} made. */
   public void save(Progress progress) {
     long step = progress.frame().step();
@@ -61,8 +103,11 @@ public final class ProgressFolder {
               writeFrame(out, progress.frame());
               out.writeInt(progress.samples().size());
               for (Sample sample : progress.samples()) sample.writeTo(out);
+              if (progress.frame().carried().length > 0)
+                writeDoubles(out, progress.frame().carried());
             }));
-    progress.batches().forEach(batch -> files.add(((SnapshotBatch.Stored) batch).file()));
+    if (progress.sliced() != null) files.addAll(progress.sliced().files());
+    progress.batches().forEach(batch -> files.addAll(batch.files()));
     store.commit(step, new Manifest(progress.settings(), files));
     try {
       store.deleteAllBut(step);
@@ -103,7 +148,9 @@ public final class ProgressFolder {
 
   static void writeDoubles(DataOutputStream out, double[] values) throws IOException {
     out.writeInt(values.length);
-    for (double value : values) out.writeDouble(value);
+    ByteBuffer bytes = ByteBuffer.allocate(Double.BYTES * values.length);
+    bytes.asDoubleBuffer().put(values);
+    out.write(bytes.array());
   }
 
   /** The bytes come first, so that a damaged length takes no more memory than the file holds. */
@@ -115,16 +162,32 @@ public final class ProgressFolder {
   }
 
   private Progress read(Manifest manifest) {
-    List<SnapshotBatch> batches =
-        manifest.files().stream()
-            .skip(1)
-            .<SnapshotBatch>map(file -> new SnapshotBatch.Stored(store, file))
-            .toList();
+    List<SnapshotBatch> batches = new ArrayList<>();
+    Map<String, List<StoredFile>> slices = new LinkedHashMap<>();
+    List<StoredFile> state = new ArrayList<>();
+    for (StoredFile file : manifest.files().subList(1, manifest.files().size())) {
+      if (file.name().startsWith(SLICES)) {
+        slices.computeIfAbsent(file.name().split("-", 3)[1], step -> new ArrayList<>()).add(file);
+      } else if (file.name().contains(SLICES)) {
+        state.add(file);
+      } else {
+        batches.add(new SnapshotBatch.Stored(store, file));
+      }
+    }
+    slices.values().forEach(files -> batches.add(new SnapshotBatch.Sliced(store, files)));
+    boolean carries = state.isEmpty() && "adaptive".equals(manifest.identity().get("integrator"));
     return store.read(
         manifest.files().get(0),
-        in ->
-            new Progress(
-                manifest.identity(), readFrame(in), readList(in, Sample::readFrom), batches));
+        in -> {
+          Frame frame = readFrame(in);
+          List<Sample> samples = readList(in, Sample::readFrom);
+          return new Progress(
+              manifest.identity(),
+              carries ? new Frame(frame.step(), frame.values(), readDoubles(in)) : frame,
+              state.isEmpty() ? null : new SnapshotBatch.Sliced(store, state),
+              samples,
+              batches);
+        });
   }
 
   private Progress readVersion1() {
@@ -139,6 +202,7 @@ public final class ProgressFolder {
                 new Progress(
                     new ObjectMapper().readerForMapOf(Object.class).readValue(in.readUTF()),
                     readFrame(in),
+                    null,
                     readList(in, Sample::readFrom),
                     readList(in, batch))));
   }
@@ -155,7 +219,7 @@ public final class ProgressFolder {
     };
   }
 
-  private static <T> List<T> readList(DataInputStream in, Decoder<T> item) throws IOException {
+  static <T> List<T> readList(DataInputStream in, Decoder<T> item) throws IOException {
     List<T> items = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) items.add(item.read(in));
     return items;

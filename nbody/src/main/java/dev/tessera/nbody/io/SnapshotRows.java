@@ -1,74 +1,68 @@
 package dev.tessera.nbody.io;
 
-import dev.tessera.nbody.model.Frame;
+import dev.tessera.nbody.integration.EnsembleModel;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that show frames: step, time, id, a body's values, and the constants without which those
- * cannot be understood.
+ * The rows that show frames: step, time, an ensemble's system, id, a body's values, and the
+ * constants without which those cannot be understood.
  *
  * @param values names from {@link BodyColumns#VALUES}
+ * @param ensemble which also knows each system's own time, and its facts
  */
-public record SnapshotRows(double dt, List<String> values, Map<String, Double> constants)
+public record SnapshotRows(
+    double dt, List<String> values, Map<String, Double> constants, @Nullable EnsembleModel ensemble)
     implements Serializable {
   private static final long FORMAT_VERSION = 1;
 
-  public Dataset<Row> toDataFrame(SparkSession spark, BodyIds ids, List<SnapshotBatch> batches) {
-    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
-    Broadcast<BodyIds> sharedIds = context.broadcast(ids);
-    List<SnapshotBatch.Remote> remotes =
-        batches.stream().map(batch -> batch.share(context)).toList();
-    JavaRDD<Row> rows =
-        context
-            .parallelize(IntStream.range(0, remotes.size()).boxed().toList(), remotes.size())
-            .flatMap(
-                batch ->
-                    remotes.get(batch).frames().stream()
-                        .map(frame -> rowsOf(frame, sharedIds.value()))
-                        .iterator())
-            .flatMap(ofFrame -> ofFrame);
-    return spark.createDataFrame(rows, schema(ids));
-  }
-
-  StructType schema(BodyIds ids) {
+  /** For bodies with the ids and systems of a table. */
+  public StructType schema(BodyTable like) {
     Metadata version = new MetadataBuilder().putLong("tessera.snapshots", FORMAT_VERSION).build();
     StructType schema =
         new StructType()
             .add("step", DataTypes.LongType, false, version)
-            .add("time", DataTypes.DoubleType, false)
-            .add("id", ids.areNumbers() ? DataTypes.LongType : DataTypes.StringType, false);
+            .add("time", DataTypes.DoubleType, false);
+    if (like.systems() != null)
+      schema = schema.add(like.header().system(), like.systems().type(), false);
+    schema = schema.add("id", like.ids().type(), false);
     for (String name : values) schema = schema.add(name, DataTypes.DoubleType, false);
     for (String name : constants.keySet()) schema = schema.add(name, DataTypes.DoubleType, false);
+    for (StructField fact : ensemble == null ? new StructField[0] : EnsembleModel.FACTS.fields())
+      schema = schema.add(fact);
     return schema;
   }
 
-  Iterator<Row> rowsOf(Frame frame, BodyIds ids) {
+  /** The records, of any width, that some bodies have at a step. */
+  public Iterator<Row> rowsOf(long step, double[] records, BodyIds ids, @Nullable BodyIds systems) {
+    int width = records.length / ids.size();
     int[] fields = values.stream().mapToInt(BodyColumns.VALUES::indexOf).toArray();
-    return IntStream.range(0, frame.bodies())
+    List<List<Object>> facts =
+        ensemble == null
+            ? Collections.nCopies(ids.size(), List.<Object>of(timeOf(step)))
+            : ensemble.describe(records);
+    return IntStream.range(0, ids.size())
         .mapToObj(
             body -> {
-              List<Object> cells = new ArrayList<>();
-              cells.add(frame.step());
-              cells.add(timeOf(frame.step()));
+              List<Object> cells = new ArrayList<>(List.of(step, facts.get(body).get(0)));
+              if (systems != null) cells.add(systems.get(body));
               cells.add(ids.get(body));
-              for (int field : fields) cells.add(frame.get(body, field));
+              for (int field : fields) cells.add(records[width * body + field]);
               cells.addAll(constants.values());
+              cells.addAll(facts.get(body).subList(1, facts.get(body).size()));
               return RowFactory.create(cells.toArray());
             })
         .iterator();

@@ -4,22 +4,23 @@ import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.countDistinct;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.min;
+import static org.apache.spark.sql.functions.monotonically_increasing_id;
 
 import dev.tessera.error.BadInputException;
-import dev.tessera.nbody.model.Frame;
 import dev.tessera.spark.Engine;
 import dev.tessera.spark.HadoopFiles;
 import dev.tessera.spark.ParquetFolder;
-import dev.tessera.text.RowLabels;
 import dev.tessera.text.TextOptions;
-import dev.tessera.text.TextTable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -30,25 +31,23 @@ import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NumericType;
-import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
-/** Brings bodies to the driver from a DataFrame or from any Hadoop file system. */
+/** Takes bodies from a DataFrame or from any Hadoop file system. Only few come to the driver. */
 public final class SparkBodies {
-  private static final List<DataType> WHOLE_TYPES =
-      List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
-
-  /** Where a collected row has its id, after its values and before the other cells. */
-  private static final int ID = Frame.WIDTH;
+  /** The most frames that a large table may hold, if they are not a run's own snapshots. */
+  private static final int MAX_READINGS = 100_000;
 
   private SparkBodies() {}
 
   /** A folder or a .parquet file is Parquet. All else is text, which may be compressed. */
-  public static BodyTable read(Engine engine, String name, TextOptions options) {
+  public static BodySource read(
+      Engine engine, String name, TextOptions options, @Nullable String system) {
     SparkSession spark = engine.spark();
     Configuration conf = spark.sparkContext().hadoopConfiguration();
     Path path = HadoopFiles.resolve(name, conf);
@@ -57,7 +56,7 @@ public final class SparkBodies {
       if (files.getFileStatus(path).isDirectory()
           || name.toLowerCase(Locale.ROOT).endsWith(".parquet")) {
         options.requireOnly(TextOptions.NONE, name);
-        return collect(name, parquet(spark, name, path));
+        return of(name, parquet(spark, name, path), system, SpreadBodies.RUN);
       }
       CompressionCodec codec = HadoopFiles.codecOf(path, conf);
       InputStream in = files.open(path);
@@ -65,6 +64,7 @@ public final class SparkBodies {
           name,
           codec == null ? in : codec.createInputStream(in),
           options,
+          system,
           engine.history()::record);
     } catch (FileNotFoundException e) {
       throw new BadInputException(
@@ -75,132 +75,125 @@ public final class SparkBodies {
   }
 
   /**
-   * Rows are put in the order of their ids, so that partitioning changes nothing. Of several
-   * snapshots, the last is taken.
+   * Of several snapshots, the last is taken.
+   *
+   * @param run more rows than this stay on the executors, in runs of about as many
    */
-  public static BodyTable collect(String name, Dataset<Row> frame) {
-    BodyColumns columns = BodyColumns.of(name, List.of(frame.columns()));
-    BodyRows<Object> bodies = new BodyRows<>(name, columns);
-    List<Integer> others = new ArrayList<>(bodies.otherColumns());
-    StructField[] fields = frame.schema().fields();
-    IntStream.range(0, fields.length)
-        .filter(at -> at != columns.id() && fields[at].dataType() instanceof StringType)
-        .forEach(others::add);
-    Dataset<Row> selected = select(name, frame, columns, others);
-    BodyTable.requireCount(name, selected.count());
-    List<Row> rows = new ArrayList<>(selected.collectAsList());
-    boolean named = columns.id() >= 0;
-    refuseTotals(name, rows);
-    if (named) sortById(name, rows);
-    for (int i = 0; i < rows.size(); i++) {
-      // The driver's heap need not hold a row twice.
-      Row row = rows.set(i, Row.empty());
-      bodies.add(
-          valuesOf(name, named ? row.get(ID) : i, row),
-          row.get(ID),
-          0,
-          column -> Objects.requireNonNullElse(row.get(ID + 1 + others.indexOf(column)), ""));
+  public static BodyRuns of(String name, Dataset<Row> frame, @Nullable String system, int run) {
+    SelectedRows reader = SelectedRows.of(name, frame, system);
+    Dataset<Row> rows = reader.select(frame);
+    if (system == null) rows = withoutEarlySnapshots(reader, rows);
+    long count = rows.count();
+    if (count > run && system == null && !FrameChoice.clocksOf(reader.columns()).isEmpty()) {
+      rows = lastFrame(reader, rows, count);
+      count = rows.count();
     }
-    return bodies.toTable(
-        ids ->
-            ids.get(0) instanceof Long
-                ? BodyIds.of(ids.stream().mapToLong(Long.class::cast).toArray())
-                : BodyIds.ofNames(ids.stream().map(String.class::cast).toList()));
+    if (count < 1 || count > BodySource.MAX_BODIES) BodyTable.requireCount(name, count);
+    return count <= run
+        ? reader.toTable(new ArrayList<>(rows.collectAsList()), null, reader.columns().id() >= 0)
+        : spread(reader, rows, count, run);
   }
 
-  /** A word that all rows have sets none apart. */
-  private static void refuseTotals(String name, List<Row> rows) {
-    for (int at = ID; at < rows.get(0).size(); at++) {
-      for (Row row : rows) {
-        if (!Objects.equals(row.get(at), rows.get(0).get(at))) {
-          refuseTotal(name, row.get(at));
-          refuseTotal(name, rows.get(0).get(at));
-        }
-      }
-    }
+  /** A run's snapshots may be far more than its bodies. */
+  private static Dataset<Row> withoutEarlySnapshots(SelectedRows reader, Dataset<Row> rows) {
+    if (reader.columns().of("step") < 0 || reader.columns().of("time") < 0) return rows;
+    Column step = reader.column("step");
+    Column time = reader.column("time");
+    if (!(rows.select(step).schema().fields()[0].dataType() instanceof NumericType)) return rows;
+    Row ends =
+        rows.agg(
+                max(step),
+                max(time),
+                countDistinct(SelectedRows.column(SelectedRows.ID)),
+                count(lit(1)))
+            .head();
+    // Bodies that all have their own names may have their own steps too.
+    if (ends.getLong(2) == ends.getLong(3)) return rows;
+    return rows.where(step.isNull().or(step.equalTo(ends.get(0))).or(time.equalTo(ends.get(1))));
   }
 
-  private static void refuseTotal(String name, Object cell) {
-    if (cell instanceof String label
-        && (RowLabels.isTotal(label) || TextBodies.AVERAGE.matcher(label).matches())) {
-      throw new BadInputException(
-          "%s: the row %s may sum up the others. Filter it out or, if it is a body, rename it."
-              .formatted(name, TextTable.quote(label)));
+  private static Dataset<Row> lastFrame(SelectedRows reader, Dataset<Row> rows, long count) {
+    List<String> clocks = FrameChoice.clocksOf(reader.columns());
+    Map<List<Object>, Long> readings = new HashMap<>();
+    for (Row group :
+        rows.groupBy(clocks.stream().map(reader::column).toArray(Column[]::new))
+            .count()
+            .takeAsList(MAX_READINGS + 1)) {
+      readings.put(
+          IntStream.range(0, clocks.size())
+              .mapToObj(i -> Objects.requireNonNullElse(group.get(i), (Object) ""))
+              .toList(),
+          group.getLong(clocks.size()));
     }
+    if (readings.size() == 1) return rows;
+    long names = rows.agg(countDistinct(SelectedRows.column(SelectedRows.ID))).head().getLong(0);
+    FrameChoice choice = new FrameChoice(reader.name(), reader.columns(), readings);
+    if (readings.size() > MAX_READINGS && names == count) return rows;
+    if (readings.size() > MAX_READINGS) throw choice.unclear(clocks.get(0));
+    return choice
+        .last(names)
+        .map(tick -> rows.where(reader.column(clocks.get(tick.clock())).equalTo(tick.value())))
+        .orElse(rows);
   }
 
-  private static double[] valuesOf(String name, Object id, Row row) {
-    double[] values = new double[Frame.WIDTH];
-    for (int field = 0; field < values.length; field++) {
-      values[field] = row.isNullAt(field) ? Double.NaN : row.getDouble(field);
-      if (!Double.isFinite(values[field]) || (field == Frame.MASS && values[field] < 0)) {
-        throw new BadInputException(
-            "%s: the %s of body %s is %s. Give it a finite number%s."
-                .formatted(
-                    name,
-                    BodyColumns.VALUES.get(field),
-                    TextTable.quote(id.toString()),
-                    row.get(field),
-                    field == Frame.MASS ? " that is not negative" : ""));
-      }
-    }
-    return values;
+  private static SpreadBodies spread(
+      SelectedRows reader, Dataset<Row> selected, long count, int run) {
+    boolean ensemble = reader.columns().system() >= 0;
+    Column id = SelectedRows.column(SelectedRows.ID);
+    Dataset<Row> rows = selected;
+    boolean named = reader.columns().id() >= 0 && !isConstant(selected, id);
+    if (!named && !ensemble) rows = withPositions(rows);
+    if (!named && ensemble) rows = rows.withColumn("s" + SelectedRows.ID, lit(null).cast("string"));
+
+    Row first = rows.head();
+    int runs =
+        ensemble
+            ? runsOfAnEnsemble(rows.sparkSession(), count, run)
+            : (int) ((count - 1) / run + 1);
+    Column key = ensemble ? SelectedRows.column(SelectedRows.SYSTEM) : id;
+    Dataset<Row> dealt =
+        rows.withColumn("position", monotonically_increasing_id()).repartitionByRange(runs, key);
+    return SpreadBodies.of(
+        dealt.javaRDD(),
+        (partition, own) -> {
+          // A shuffle's order is by chance, and bodies with no ids keep theirs.
+          own.sort(Comparator.comparingLong(row -> row.getLong(row.size() - 1)));
+          return reader.toTable(own, first, named || !ensemble);
+        });
   }
 
-  private static Dataset<Row> select(
-      String name, Dataset<Row> frame, BodyColumns columns, List<Integer> others) {
-    StructField[] fields = frame.schema().fields();
-    // Users' names may hold dots, or differ only in case.
-    Dataset<Row> plain =
-        frame.toDF(IntStream.range(0, fields.length).mapToObj(i -> "c" + i).toArray(String[]::new));
-    List<Column> wanted = new ArrayList<>();
-    for (String value : BodyColumns.VALUES) {
-      int at = columns.of(value);
-      if (at >= 0 && !(fields[at].dataType() instanceof NumericType)) {
-        throw new BadInputException(
-            "%s: the column %s is of type %s. Cast it to double."
-                .formatted(
-                    name,
-                    TextTable.quote(fields[at].name()),
-                    fields[at].dataType().simpleString()));
-      }
-      wanted.add(at < 0 ? lit(0.0) : plain.col("c" + at).cast("double"));
-    }
-    if (columns.id() >= 0) {
-      boolean whole = WHOLE_TYPES.contains(fields[columns.id()].dataType());
-      wanted.add(plain.col("c" + columns.id()).cast(whole ? "long" : "string"));
-    } else {
-      wanted.add(lit(null).cast("string"));
-    }
-    for (int at : others) {
-      boolean numeric = fields[at].dataType() instanceof NumericType;
-      wanted.add(plain.col("c" + at).cast(numeric ? "double" : "string"));
-    }
-    // A run's snapshots may be too many for the driver.
-    int at = columns.of("step");
-    if (at >= 0 && columns.of("time") >= 0 && fields[at].dataType() instanceof NumericType) {
-      Column step = plain.col("c" + at);
-      Column time = plain.col("c" + columns.of("time"));
-      Row ends =
-          plain.agg(max(step), max(time), countDistinct(wanted.get(ID)), count(lit(1))).head();
-      // Bodies that all have their own names may have their own steps too.
-      if (ends.getLong(2) < ends.getLong(3)) {
-        plain =
-            plain.where(step.isNull().or(step.equalTo(ends.get(0))).or(time.equalTo(ends.get(1))));
-      }
-    }
-    return plain.select(wanted.toArray(Column[]::new));
+  /**
+   * A few for each core, since systems differ in cost; and enough systems in each to fill lanes.
+   */
+  public static int runsOfAnEnsemble(SparkSession spark, long bodies, int run) {
+    return (int)
+        Math.max(
+            (bodies - 1) / run + 1,
+            Math.min(bodies / 128, 4L * spark.sparkContext().defaultParallelism()));
   }
 
-  private static void sortById(String name, List<Row> rows) {
-    if (rows.stream().anyMatch(row -> row.isNullAt(ID))) {
-      throw new BadInputException(
-          name + ": an id is null. Give each body one, or drop the column.");
-    }
-    rows.sort(
-        rows.get(0).get(ID) instanceof Long
-            ? Comparator.<Row>comparingLong(row -> row.getLong(ID))
-            : Comparator.<Row, String>comparing(row -> row.getString(ID)));
+  private static boolean isConstant(Dataset<Row> rows, Column id) {
+    Row ends = rows.agg(min(id), max(id), count(id), count(lit(1))).head();
+    return ends.getLong(2) == ends.getLong(3) && ends.get(0).equals(ends.get(1));
+  }
+
+  /** With each row's position for its id. */
+  private static Dataset<Row> withPositions(Dataset<Row> rows) {
+    StructField[] fields = rows.schema().fields().clone();
+    fields[SelectedRows.ID] =
+        DataTypes.createStructField(fields[SelectedRows.ID].name(), DataTypes.LongType, false);
+    return rows.sparkSession()
+        .createDataFrame(
+            rows.javaRDD()
+                .zipWithIndex()
+                .map(
+                    each ->
+                        RowFactory.create(
+                            IntStream.range(0, each._1().size())
+                                .mapToObj(
+                                    at -> at == SelectedRows.ID ? each._2() : each._1().get(at))
+                                .toArray())),
+            DataTypes.createStructType(fields));
   }
 
   private static Dataset<Row> parquet(SparkSession spark, String name, Path path) {

@@ -29,6 +29,7 @@ public final class TextBodies {
 
   private final String name;
   private final TextTable table;
+  private final @Nullable String system;
   private final boolean named;
   private final BodyColumns columns;
   private final int idColumn;
@@ -38,7 +39,8 @@ public final class TextBodies {
   /** Of the masses so far or, for beads, of their x. */
   private double sum;
 
-  private TextBodies(String name, TextTable table, TextOptions options) {
+  private TextBodies(String name, TextTable table, TextOptions options, @Nullable String system) {
+    this.system = system;
     this.name = name;
     this.table = table;
     List<TextRow> headers =
@@ -59,23 +61,30 @@ public final class TextBodies {
 
   /** Closes the stream. */
   public static BodyTable read(
-      String name, InputStream in, TextOptions options, Consumer<LeftOut> leftOut)
+      String name,
+      InputStream in,
+      TextOptions options,
+      @Nullable String system,
+      Consumer<LeftOut> leftOut)
       throws IOException {
     try (TextTable table = TextTable.open(name, in, options)) {
-      BodyTable bodies = new TextBodies(name, table, options).readRows();
+      BodyTable bodies = new TextBodies(name, table, options, system).readRows();
       leftOut.accept(table.leftOut());
       return bodies;
     }
   }
 
   private BodyTable readRows() throws IOException {
-    BodyRows<String> rows = new BodyRows<>(name, columns);
+    BodyRows<String> rows = new BodyRows<>(name, columns, true);
     while (table.next()) {
       if (isTotal()) continue;
-      double[] body =
-          IntStream.of(places).mapToDouble(at -> at < 0 ? 0 : table.number(at)).toArray();
-      if (body[Frame.MASS] < 0) throw table.problem("the mass is negative." + hint());
-      rows.add(body, idColumn < 0 ? null : id(), table.row().line(), this::cell);
+      double[] body = values();
+      rows.add(
+          body,
+          idColumn < 0 ? null : id(),
+          system == null ? null : table.text(columns.system()),
+          table.row().line(),
+          this::cell);
       sum += body[summedField()];
       count++;
     }
@@ -83,9 +92,29 @@ public final class TextBodies {
     int earlier = count - bodies.frame().bodies();
     if (earlier > 0) table.leaveOut(earlier + " of " + count + " rows, as earlier frames");
     IntStream.range(0, table.columns())
-        .filter(at -> at != idColumn && !isValue(at) && !rows.otherColumns().contains(at))
+        .filter(
+            at ->
+                at != idColumn
+                    && at != columns.system()
+                    && !isValue(at)
+                    && !rows.otherColumns().contains(at))
         .forEach(at -> table.leaveOut(table.nameOf(at)));
     return bodies;
+  }
+
+  private double[] values() {
+    ElementColumns elements = columns.elements();
+    boolean primary = elements != null && table.row().cell(places[0]).isEmpty();
+    double[] body = new double[Frame.WIDTH];
+    for (int i = 0; i < body.length; i++) {
+      boolean blank =
+          places[i] < 0 || (primary && i != Frame.MASS && table.row().cell(places[i]).isEmpty());
+      body[i] = blank ? 0 : table.number(places[i]);
+    }
+    if (body[Frame.MASS] < 0) throw table.problem("the mass is negative." + hint());
+    String fault = elements == null ? null : elements.convert(body);
+    if (fault != null) throw table.problem(fault);
+    return body;
   }
 
   private boolean isValue(int column) {
@@ -158,12 +187,12 @@ public final class TextBodies {
           "%s: the header has %d names, and the first row %d cells. Give each column one name, in quotes if it holds the separator."
               .formatted(where, names.size(), table.columns()));
     }
-    return BodyColumns.of(where, names);
+    return BodyColumns.of(where, names, system);
   }
 
   private BodyColumns unnamed(@Nullable Integer labels) {
     TextRow header = table.header();
-    if (header != null) return BodyColumns.of(name, header.filled());
+    if (header != null) return BodyColumns.of(name, header.filled(), system);
     boolean labelledBeads = labels != null && labels == 1 && table.columns() == 4;
     List<String> names =
         labelledBeads ? List.of("id", "x", "y", "z") : UNNAMED.get(table.columns());
@@ -172,6 +201,6 @@ public final class TextBodies {
           "%s has %d columns and no header, so their order is unknown. Add a first line that names them, such as mass,x,y,z,vx,vy,vz."
               .formatted(name, table.columns()));
     }
-    return BodyColumns.of(name, names);
+    return BodyColumns.of(name, names, system);
   }
 }

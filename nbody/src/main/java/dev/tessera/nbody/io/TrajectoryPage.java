@@ -14,26 +14,34 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** A simulation as one page: its quantities over time, the bodies' paths, and its settings. */
+/**
+ * A simulation as one page: its quantities over time, the bodies' paths, and its settings.
+ *
+ * @param ids those of the frame's first {@link #MOST_NAMED} bodies
+ */
 public record TrajectoryPage(
-    Progress progress, BodyIds ids, List<String> quantities, SnapshotRows shape) {
+    Progress progress, int bodies, List<Object> ids, List<String> quantities, SnapshotRows shape) {
   /** A chart's most points in a series, which keeps the page small. */
-  private static final int MOST_POINTS = 2000;
+  public static final int MOST_POINTS = 2000;
 
-  private static final int MOST_NAMED = 20;
+  public static final int MOST_NAMED = 20;
   private static final int MAP_SIDE = 580;
 
   public String render() {
     boolean gravity = quantities.contains("energy");
     Frame last = progress.frame();
     Map<String, Object> figures = new LinkedHashMap<>();
-    figures.put("Bodies", last.bodies());
+    figures.put("Bodies", bodies);
     figures.put("Steps", last.step());
     figures.put("Time", shape.timeOf(last.step()));
     Sample end = progress.samples().get(progress.samples().size() - 1);
     if (gravity) {
       figures.put("Final energy", value(end, "energy"));
       figures.put("Relative energy error", energyError(end));
+      if (shape.ensemble() != null) {
+        for (String fate : List.of("collided", "escaped", "drifted"))
+          figures.put("Systems " + fate, (long) value(end, fate));
+      }
     } else {
       figures.put("Mean squared displacement", value(end, "meanSquaredDisplacement"));
       figures.put("Diffusion", value(end, "diffusion"));
@@ -92,11 +100,7 @@ public record TrajectoryPage(
 
   private Html paths() {
     int tracked = progress.samples().get(0).trackedBodies();
-    Chart chart =
-        map(
-            tracked < progress.frame().bodies()
-                ? "The first " + tracked + " bodies"
-                : "All bodies");
+    Chart chart = map(tracked < bodies ? "The first " + tracked + " bodies" : "All bodies");
     List<Point> all = new ArrayList<>();
     for (int i = 0; i < tracked; i++) {
       int body = i;
@@ -120,7 +124,7 @@ public record TrajectoryPage(
                     new Point(frame.get(i, 0), frame.get(i, 1))
                         .named(named ? ids.get(i).toString() : ""))
             .toList();
-    String some = points.size() < frame.bodies() ? " of " + points.size() + " bodies" : "";
+    String some = points.size() < bodies ? " of " + points.size() + " bodies" : "";
     return squared(map("Final positions" + some).scatter("", points), points);
   }
 

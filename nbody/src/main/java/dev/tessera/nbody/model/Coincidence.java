@@ -12,6 +12,9 @@ public final class Coincidence {
   private static final int ROW_BITS = 23;
   private static final long ROW_MASK = (1 << ROW_BITS) - 1;
 
+  /** The most bodies in a frame that is searched. */
+  public static final int MOST = 1 << ROW_BITS;
+
   private Coincidence() {}
 
   /**
@@ -22,7 +25,7 @@ public final class Coincidence {
    */
   public static List<Integer> find(Frame frame, DoubleUnaryOperator seen, IntPredicate acts) {
     long[] keys = new long[frame.bodies()];
-    Arrays.setAll(keys, row -> (hash(point(frame, row, seen)) << ROW_BITS) | row);
+    Arrays.setAll(keys, row -> (hash(frame, row, seen) << ROW_BITS) | row);
     Arrays.sort(keys);
     for (int start = 0, end = 0; start < keys.length; start = end) {
       while (end < keys.length && keys[end] >> ROW_BITS == keys[start] >> ROW_BITS) end++;
@@ -45,6 +48,11 @@ public final class Coincidence {
     double[] point = new double[3];
     Arrays.setAll(point, axis -> seen.applyAsDouble(frame.get(row, axis)) + 0.0);
     return point;
+  }
+
+  /** One that bodies at one point share. */
+  public static long hash(Frame frame, int row, DoubleUnaryOperator seen) {
+    return hash(point(frame, row, seen));
   }
 
   /** A hash of every bit of the values. */

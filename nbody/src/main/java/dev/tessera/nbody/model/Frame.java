@@ -1,10 +1,14 @@
 package dev.tessera.nbody.model;
 
+import java.io.Serializable;
+
 /**
  * All bodies at one step. Each has {@link #WIDTH} values, of which the first three are its position
  * and the rest are its model's own. The array is shared, and never written once it is here.
  */
-public final class Frame {
+public final class Frame implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   public static final int WIDTH = 7;
 
   /** Where gravity, and any table of bodies, keep the velocity's three values. */
@@ -16,9 +20,21 @@ public final class Frame {
   private final long step;
   private final double[] values;
 
+  private final double[] carried;
+
   public Frame(long step, double[] values) {
+    this(step, values, new double[0]);
+  }
+
+  /** With what an integrator carries from step to step, by slot. */
+  public Frame(long step, double[] values, double[] carried) {
     this.step = step;
     this.values = values;
+    this.carried = carried;
+  }
+
+  public double[] carried() {
+    return carried;
   }
 
   public long step() {

@@ -31,7 +31,7 @@ public interface FrameLoop extends Serializable {
   }
 
   /** For a bare runtime or a simulator, whose first input is one frame. */
-  default Program asProgram(Blocks blocks) {
-    return graph -> blocks.keep(graph, submit(graph, blocks.input(graph, 0, 1)));
+  default Program asProgram(BlockCut blocks) {
+    return graph -> blocks.keep(graph, submit(graph, blocks.input(graph, 0, 1, Frame.WIDTH)));
   }
 }

@@ -21,23 +21,40 @@ public final class InitialConditions {
 
   /** By the recipe of Aarseth, Hénon and Wielen (1974), at rest around the origin. */
   public static Frame plummer(int count, long seed) {
+    return plummer(count, seed, 0, count, plummerSums(seed, 0, count));
+  }
+
+  /** Some bodies of that sphere, given the sums over all. */
+  public static Frame plummer(int count, long seed, int from, int to, double[] sums) {
     CounterRandom draws = CounterRandom.of(seed);
-    double[] values = new double[WIDTH * count];
-    for (int i = 0; i < count; i++) {
-      double enclosed = MASS_WITHIN * (1 - draws.uniform(i, 0));
-      double r = 1 / Math.sqrt(StrictMath.pow(enclosed, -2.0 / 3) - 1);
-      double escape = Math.sqrt(2 / PLUMMER_RADIUS / Math.sqrt(1 + r * r));
-      point(values, WIDTH * i, PLUMMER_RADIUS * r, draws.uniform(i, 1), draws.uniform(i, 2));
-      double speed = escape * shareOfEscapeSpeed(draws, i);
-      point(values, WIDTH * i + VELOCITY, speed, draws.uniform(i, 3), draws.uniform(i, 4));
-      values[WIDTH * i + MASS] = 1.0 / count;
-    }
-    for (int field = 0; field < MASS; field++) {
-      double sum = 0;
-      for (int at = field; at < values.length; at += WIDTH) sum += values[at];
-      for (int at = field; at < values.length; at += WIDTH) values[at] -= sum / count;
+    double[] values = new double[WIDTH * (to - from)];
+    for (int i = from, at = 0; i < to; i++, at += WIDTH) {
+      drawStar(draws, i, values, at);
+      for (int field = 0; field < MASS; field++) values[at + field] -= sums[field] / count;
+      values[at + MASS] = 1.0 / count;
     }
     return new Frame(0, values);
+  }
+
+  /** The sums of some bodies' positions and velocities, before the sphere is brought to rest. */
+  public static double[] plummerSums(long seed, int from, int to) {
+    CounterRandom draws = CounterRandom.of(seed);
+    double[] star = new double[MASS];
+    double[] sums = new double[MASS];
+    for (int i = from; i < to; i++) {
+      drawStar(draws, i, star, 0);
+      for (int field = 0; field < MASS; field++) sums[field] += star[field];
+    }
+    return sums;
+  }
+
+  private static void drawStar(CounterRandom draws, int i, double[] values, int at) {
+    double enclosed = MASS_WITHIN * (1 - draws.uniform(i, 0));
+    double r = 1 / Math.sqrt(StrictMath.pow(enclosed, -2.0 / 3) - 1);
+    double escape = Math.sqrt(2 / PLUMMER_RADIUS / Math.sqrt(1 + r * r));
+    point(values, at, PLUMMER_RADIUS * r, draws.uniform(i, 1), draws.uniform(i, 2));
+    double speed = escape * shareOfEscapeSpeed(draws, i);
+    point(values, at + VELOCITY, speed, draws.uniform(i, 3), draws.uniform(i, 4));
   }
 
   /**

@@ -3,7 +3,6 @@ package dev.tessera.nbody.gravity;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.tessera.graph.ElementType;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -16,8 +15,8 @@ class PairSumsTest {
   static Stream<Arguments> windows() {
     return Stream.of(
         Arguments.of(new PlainForceLoops(), 1e-13),
-        Arguments.of(ForceLoopsProvider.vectorised(ElementType.DOUBLE), 1e-13),
-        Arguments.of(ForceLoopsProvider.vectorised(ElementType.FLOAT), 1e-5));
+        Arguments.of(ForceLoopsProvider.vectorised(ForceLoops.class, "DoubleForceLoops"), 1e-13),
+        Arguments.of(ForceLoopsProvider.vectorised(ForceLoops.class, "FloatForceLoops"), 1e-5));
   }
 
   @ParameterizedTest

@@ -122,7 +122,7 @@ class TextBodiesTest {
 
   private BodyTable read(InputStream in, Map<String, String> options) throws IOException {
     return TextBodies.read(
-        "b.csv", in, TextOptions.of(options), left -> leftOut.addAll(left.parts()));
+        "b.csv", in, TextOptions.of(options), null, left -> leftOut.addAll(left.parts()));
   }
 
   private static String shown(BodyTable table) {

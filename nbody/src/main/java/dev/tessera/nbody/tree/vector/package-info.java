@@ -1,0 +1,2 @@
+/** The tree's inner loops on the Vector API, which are loaded by name where the JVM has it. */
+package dev.tessera.nbody.tree.vector;
