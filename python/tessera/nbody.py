@@ -70,7 +70,8 @@ class Bodies:
             *np.moveaxis(places, -1, 0),
             *np.moveaxis(speeds, -1, 0),
         ]
-        table = np.rec.fromarrays([each.ravel() for each in columns], names=[*keys, *_VALUES])
+        fields = [(name, each.dtype) for name, each in zip([*keys, *_VALUES], columns, strict=True)]
+        table = np.rec.fromarrays([each.ravel() for each in columns], dtype=fields)
         frame = spark_frame(tessera.spark, "position", table)
         return cls.of(tessera, frame, system_column="system" if masses.ndim == 2 else None)
 
@@ -187,7 +188,7 @@ def gravity(
     g: float = _ONE,
     softening: float = _ZERO,
     integrator: str = "leapfrog",
-    G: float | None = None,  # noqa: N803
+    G: float | None = None,
     solver: str = "direct",
     tolerance: float | None = None,
     centre: bool = False,

@@ -2,11 +2,12 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import rebound
 
 from tessera import BadInputError, NumericalError
-from tessera.nbody import Bodies, Schedule, brownian, gravity
+from tessera.nbody import Bodies, Schedule, brownian, force_error, gravity
 
 COLUMNS = ["mass", "x", "y", "z", "vx", "vy", "vz"]
 
@@ -29,6 +30,49 @@ def test_leapfrog_follows_rebound(spark, tessera):
     expected = [body.xyz + body.vxyz for body in peer.particles]
     np.testing.assert_allclose(table(run.final_state(), COLUMNS[1:]), expected, rtol=0, atol=1e-12)
     assert "Energy" in run._repr_html_()
+
+
+def test_adaptive_steps_from_elements_follow_rebound(tessera):
+    orbits = {
+        "a": [1, 2.5],
+        "e": [0.6, 0.2],
+        "inc": [0.3, 2],
+        "Omega": [1, 4],
+        "omega": [2, 5],
+        "M": [3, 0.5],
+    }
+    planets = pd.DataFrame(
+        {"m": [1, 1e-3, 2e-3]} | {name: [np.nan, *values] for name, values in orbits.items()}
+    )
+    run = gravity(Bodies.of(tessera, planets), Schedule(10, 3), G=2, integrator="adaptive", centre=True)
+
+    peer = rebound.Simulation()
+    peer.G = 2
+    peer.add(m=1)
+    for planet in planets[1:].to_dict("records"):
+        peer.add(primary=peer.particles[0], **planet)
+    peer.move_to_com()
+    peer.integrate(30)
+    expected = [body.xyz + body.vxyz for body in peer.particles]
+    np.testing.assert_allclose(table(run.final_state(), COLUMNS[1:]), expected, rtol=0, atol=1e-10)
+    last = peer.particles[2].orbit(primary=peer.particles[0])
+    found = run.in_elements().final_state().select("a", "e", "inc", "node", "peri", "f").collect()[2]
+    angles = np.mod([last.Omega, last.omega, last.f], 2 * np.pi)
+    np.testing.assert_allclose(found, [last.a, last.e, last.inc, *angles], rtol=0, atol=1e-10)
+
+
+def test_arrays_make_a_cluster_or_an_ensemble(tessera):
+    cloud = Bodies.from_numpy(tessera, 1e-3, np.random.default_rng(1).normal(size=(1000, 3)), 0)
+    assert 1e-5 < force_error(cloud, tolerance=1e-2) < 1e-2
+    pairs = np.array([[[0, 0, 0], [distance, 0, 0]] for distance in (1, 4)])
+    bodies = Bodies.from_numpy(tessera, [1, 0], pairs, 0)
+    fates = gravity(bodies, Schedule(2, 1), integrator="adaptive", collision_distance=0.5).systems().collect()
+    assert [(row.system, row.outcome) for row in fates] == [(0, "collision"), (1, "intact")]
+    assert fates[0].time == pytest.approx((np.pi / 4 + 0.5) / np.sqrt(2), abs=1e-10)
+    with pytest.raises(BadInputError, match="shape"):
+        Bodies.from_numpy(tessera, 1, np.zeros((3, 5)), 0)
+    with pytest.raises(BadInputError, match="same constant"):
+        gravity(cloud, Schedule(1, 0), g=1, G=1)
 
 
 def test_a_bead_in_a_box_sinks_at_hasimotos_rate(tessera):

@@ -96,6 +96,20 @@ static Load drift(const Pricing *launch) {
     return (Load){INT(2) * (2 * BODY_BYTES + 32), 12 * INT(2), sizeof(double)};
 }
 
+// The trees are unknown, so each body takes a Plummer sphere's interactions at the tolerance, which is 0 in FP64.
+static Load walk(const Pricing *launch) {
+    double tolerance, bodies = (double)launch->blocks * launch->threads_per_block;
+    memcpy(&tolerance, &BITS(4), sizeof tolerance);
+    double interactions = 1400 * pow(1e-2 / fmax(tolerance, 1e-6), 0.4);
+    return (Load){launch->blocks * interactions * 64, bodies * interactions * FLOPS_PER_INTERACTION,
+                  tolerance > 0 ? sizeof(float) : sizeof(double)};
+}
+
+// As if each system had three bodies, and used all its force evaluations.
+static Load orbit_systems(const Pricing *launch) {
+    return (Load){INT(3) * 3 * 2 * BODY_BYTES, INT(3) * INT(4) * 27 * FLOPS_PER_INTERACTION, sizeof(double)};
+}
+
 static Load mobility(const Pricing *launch) {
     double box, cutoff, beads = INT(1) * INT(3);
     memcpy(&box, &BITS(7), sizeof box);
@@ -148,6 +162,8 @@ static const struct {
     {"add_slices", 4, add_slices},
     {"kick", 4, kick},
     {"drift", 7, drift},
+    {"walk", 5, walk},
+    {"orbit_systems", 16, orbit_systems},
     {"mobility", 12, mobility},
     {"move", 3, move},
     {"spin", 2, spin},

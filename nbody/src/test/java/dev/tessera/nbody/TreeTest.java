@@ -87,7 +87,7 @@ class TreeTest extends SparkSuite {
   }
 
   @Test
-  void ranksExchangeLessThanAllBodiesAtAStep() {
+  void ranksExchangeOnlyPartsOfTheirTrees() {
     Gravity tree = Gravity.of(Bodies.plummer(60_000, 1)).solver(Solver.TREE).tolerance(1e-2);
     long[] moved = new long[2];
     for (int i = 0; i < 2; i++) {
@@ -95,7 +95,8 @@ class TreeTest extends SparkSuite {
       tree.run(tessera.with("ranks", "2").with("tile", "7500"), Schedule.of(1e-3, 2 + i));
       moved[i] = tessera.engine().history().takeUsage().bytes(Route.TO_RANK);
     }
-    assertThat(moved[1] - moved[0]).isPositive().isLessThan(60_000 * 32L);
+    // A whole tree has 32 bytes for each body, and two cells of 128 for each 16 bodies or fewer.
+    assertThat(moved[1] - moved[0]).isPositive().isLessThan(60_000 * 48L);
   }
 
   @Test

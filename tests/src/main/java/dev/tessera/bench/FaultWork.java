@@ -16,7 +16,9 @@ import dev.tessera.formula.Formula;
 import dev.tessera.nbody.Bodies;
 import dev.tessera.nbody.Brownian;
 import dev.tessera.nbody.Gravity;
+import dev.tessera.nbody.Integrator;
 import dev.tessera.nbody.Schedule;
+import dev.tessera.nbody.Solver;
 import dev.tessera.nbody.Trajectory;
 import dev.tessera.table.Table;
 import java.util.List;
@@ -41,7 +43,11 @@ public enum FaultWork {
   /** A tall SVD, which starts with QR, and a solve by LU. */
   GENERAL_FACTORS,
   /** A Gaussian process with a mean, on compressed tiles. */
-  COMPRESSED;
+  COMPRESSED,
+
+  /** Bodies that stay on the executors, under a tree. */
+  TREE,
+  ENSEMBLE;
 
   private static final int ORDER = 3000;
 
@@ -56,6 +62,14 @@ public enum FaultWork {
       case GRAVITY ->
           positions(
               Gravity.of(Bodies.plummer(2048, 1)).softening(0.02).run(on, Schedule.of(0.01, 6)));
+      case TREE ->
+          sums(
+              Gravity.of(Bodies.plummer(270_000, 1))
+                  .softening(0.5)
+                  .solver(Solver.TREE)
+                  .tolerance(1e-2)
+                  .run(on, Schedule.of(0.01, 2)));
+      case ENSEMBLE -> sums(ensemble(on));
       case BROWNIAN ->
           positions(
               Brownian.of(Bodies.beads(200, 1, 0.1, 1))
@@ -130,6 +144,27 @@ public enum FaultWork {
       }
       return new double[][] {array.apply(Collective.allReduce(Operator.SUM)).toArray()};
     }
+  }
+
+  private static Trajectory ensemble(Tessera on) {
+    Dataset<Row> orbits =
+        on.spark()
+            .range(0, 1200, 1, 4)
+            .selectExpr(
+                "id div 3 star",
+                "id % 3 id",
+                "if(id % 3 = 0, 1, 1e-3) mass",
+                "id % 3 a",
+                "id / 4000 e");
+    return Gravity.of(Bodies.of(orbits, "star"))
+        .integrator(Integrator.ADAPTIVE)
+        .run(on, Schedule.of(5, 4).measureEvery(2));
+  }
+
+  /** Of every bit of the final state, in any order. */
+  private static double[][] sums(Trajectory run) {
+    long hash = run.finalState().selectExpr("bit_xor(xxhash64(*))").head().getLong(0);
+    return new double[][] {{run.last("energy"), (double) (hash >> 12)}};
   }
 
   private static double[][] formulas(Tessera on) {

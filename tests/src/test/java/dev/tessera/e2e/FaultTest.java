@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,6 +33,19 @@ class FaultTest {
   @AfterAll
   static void stop() {
     spark.stop();
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({
+    "TREE, gang, false",
+    "TREE, stages, false",
+    "TREE, gang, true",
+    "ENSEMBLE, gang, false",
+    "ENSEMBLE, stages, false"
+  })
+  void aKillCostsSpreadBodiesNoBit(FaultWork work, String exchange, boolean checkpoints) {
+    aFaultCostsNoBit(work, Fault.KILL, exchange, checkpoints);
   }
 
   @ParameterizedTest

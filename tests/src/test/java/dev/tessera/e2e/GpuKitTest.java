@@ -72,7 +72,7 @@ class GpuKitTest {
         .matches("CUDA_DOUBLE_TIMED=([\\d.]+,){3}4,[\\d.]+ CUDA_DOUBLE_MEMORY_MB=1024");
 
     Map<String, String> figures = figuresIn(out.resolve("figures.tsv"));
-    assertThat(figures.values().stream().filter("ok"::equals)).hasSizeGreaterThanOrEqualTo(172);
+    assertThat(figures.values().stream().filter("ok"::equals)).hasSizeGreaterThanOrEqualTo(184);
     for (String name :
         List.of(
             "fp64 gemm, host to host",

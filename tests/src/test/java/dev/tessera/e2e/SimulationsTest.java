@@ -9,6 +9,7 @@ import dev.tessera.examples.StarCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
@@ -78,6 +79,56 @@ class SimulationsTest {
     JsonNode walk = run.apply("brownian");
     assertThat(walk.get("freeDiffusion").asDouble()).isCloseTo(2, within(1e-14));
     assertThat(walk.at("/settings/box").asDouble()).isEqualTo(40);
+  }
+
+  @Test
+  void aTreeIsCheckedAndAnEnsembleKeepsItsColumn() throws IOException {
+    JsonNode tree =
+        ofCommand(
+                "nbody --plummer 3000 --solver tree --tolerance 1e-2 --check --dt 0.001 --steps 1 --json"
+                    .split(" "))
+            .json(0);
+    assertThat(tree.get("forceError").asDouble()).isBetween(1e-4, 1e-2);
+
+    Path file =
+        Files.writeString(
+            folder.resolve("stars.csv"),
+            "Star,name,mass,a,e\nx,A,1,,\ny,A,1,,\nx,b,0,1,0.25\ny,b,0,-1,2\n");
+    Path out = folder.resolve("fates.csv");
+    String flags =
+        " --system-column star --integrator adaptive --escape-distance 9 --centre --elements --dt 10 --steps 2 --json --out ";
+    JsonNode fates = ofCommand(("nbody " + file + flags + out).split(" ")).json(0);
+    assertThat(List.of(fates.get("systems").asInt(), fates.get("escaped").asInt()))
+        .containsExactly(2, 1);
+    List<String> lines = Files.readAllLines(out);
+    assertThat(lines.get(0))
+        .isEqualTo(
+            "step,time,Star,id,mass,a,e,inc,node,peri,f,G,softening,outcome,energyError,closestApproach");
+    assertThat(Double.parseDouble(lines.get(2).split(",", -1)[6])).isCloseTo(0.25, within(1e-14));
+    assertThat(lines.get(4)).contains(",y,b,", "escape");
+  }
+
+  /** The bodies' values alone would take most of that heap. */
+  @Tag("long")
+  @Test
+  void theDriversHeapDoesNotGrowWithTheBodies() {
+    String run =
+        " --solver tree --tolerance 1e-2 --dt 0.001 --json --master local-cluster[2,1,2048] --conf spark.testing.reservedMemory=0";
+    Function<String, JsonNode> small =
+        words ->
+            Outcome.of(
+                    Map.of("TESSERA_JAVA_OPTS", "-Xmx256m"),
+                    (Outcome.LAUNCHER + " nbody " + words + run).split(" "))
+                .json(0);
+    JsonNode first =
+        small.apply(
+            "--plummer 3000000 --steps 1 --out "
+                + folder
+                + "/out --checkpoint "
+                + folder
+                + "/saved");
+    JsonNode again = small.apply(folder + "/out --steps 0");
+    assertThat(again.get("initialEnergy")).isEqualTo(first.get("finalEnergy"));
   }
 
   @Test

@@ -47,7 +47,7 @@ public final class BodyRecords {
   /** Where the records of a block's systems start. */
   static int[] systemsOf(double[] records, int width) {
     return IntStream.iterate(
-            0, at -> at < records.length, at -> at + width * (int) records[at + SIZE])
+            0, at -> at < records.length, at -> at + width * Math.max(1, (int) records[at + SIZE]))
         .toArray();
   }
 

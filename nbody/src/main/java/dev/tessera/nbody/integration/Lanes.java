@@ -162,13 +162,10 @@ public final class Lanes {
     for (int first = at(TERM, 0, lane); first < at(TERM + 1, 0, 0); first += count) {
       for (int k = 1; k < TERMS; k++)
         terms[k] = verdict.ratio() == 0 ? 0 : cells[first + k * length];
+      for (int m = 1; m < TERMS; m++) terms[m] = powers[m] * from(m, about[m], terms);
       for (int m = TERMS - 1; m > 0; m--) {
-        double sum = 0;
-        for (int k = m; k < TERMS; k++) sum += about[m][k] * terms[k];
-        sum *= powers[m];
-        for (int k = m + 1; k < TERMS; k++)
-          sum -= Radau.ABOUT_START[m][k] * cells[first + k * length];
-        cells[first + m * length] = sum;
+        terms[m] -= from(m + 1, Radau.ABOUT_START[m], terms);
+        cells[first + m * length] = terms[m];
       }
       cells[first] = 0;
       cells[first + (GAIN - TERM) * length] = gain(first);
@@ -201,6 +198,13 @@ public final class Lanes {
       into[x] = start[x] + dt * (share * start[x + Frame.VELOCITY] + dt * bent);
       into[x + Frame.VELOCITY] = start[x + Frame.VELOCITY] + dt * gained;
     }
+  }
+
+  /** The weighted sum of the terms from one on. */
+  private static double from(int first, double[] weights, double[] terms) {
+    double sum = 0;
+    for (int k = TERMS - 1; k >= first; k--) sum += weights[k] * terms[k];
+    return sum;
   }
 
   private double gain(int firstTerm) {

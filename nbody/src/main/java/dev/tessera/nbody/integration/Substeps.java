@@ -10,7 +10,7 @@ final class Substeps {
       "the encounter is too close for any substep, as in a collision. Use softening or, if the time step spans very many orbits, a shorter one.";
 
   /** Of the shortest timescale, the share at which a substep's error is below rounding. */
-  static final double SHARE = 0.25;
+  static final double SHARE = 0.2;
 
   /** What further sweeps may be expected to change, as a share of the strongest acceleration. */
   static final double SETTLED = 1e-18;
