@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.math3.analysis.MultivariateFunction;
@@ -89,10 +90,12 @@ final class Search {
     int[] moving =
         IntStream.range(0, start.length).filter(at -> !ArrayUtils.contains(held, at)).toArray();
     if (moving.length == 0 || !Double.isFinite(at(start))) return;
+    double[] highest = start.clone();
     MultivariateFunction cost =
         seenByOptimizer -> {
           double[] point = start.clone();
           for (int at = 0; at < moving.length; at++) point[moving[at]] = seenByOptimizer[at];
+          if (at(point) > at(highest)) System.arraycopy(point, 0, highest, 0, point.length);
           return cost(point) + (moving.length == 1 ? seenByOptimizer[1] * seenByOptimizer[1] : 0);
         };
     int count = Math.max(2, moving.length);
@@ -108,9 +111,25 @@ final class Search {
                   forOptimizer(unknowns.lower(), moving, -10),
                   forOptimizer(unknowns.upper(), moving, 10)));
     } catch (MathIllegalStateException e) {
-      // Either no evaluation is left, which is known, or rounding has left no step that gains.
+      // BOBYQA gives up where rounding has spoilt its model, which need not be at a peak.
       LOG.log(System.Logger.Level.DEBUG, e);
+      higherThan(highest, moving, 10 * lastStep)
+          .ifPresent(better -> climb(better, firstStep, lastStep, held));
     }
+  }
+
+  private Optional<double[]> higherThan(double[] point, int[] moving, double distance) {
+    for (int coordinate : moving) {
+      for (double step : new double[] {-distance, distance}) {
+        double[] beside = point.clone();
+        beside[coordinate] =
+            Math.max(
+                unknowns.lower()[coordinate],
+                Math.min(unknowns.upper()[coordinate], point[coordinate] + step));
+        if (at(beside) > at(point) + AS_GOOD) return Optional.of(beside);
+      }
+    }
+    return Optional.empty();
   }
 
   /** A likelihood flattens towards most bounds, so a climb stops short of them. */
