@@ -121,3 +121,12 @@ def test_the_manuals_example_runs(spark):
     exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], names)
     assert names["cluster"].last("energy") == pytest.approx(names["cluster"].first("energy"), rel=1e-3)
     assert 0.3 < names["walk"].last("diffusion") < 1
+
+
+def test_the_manuals_ensemble_runs(spark):
+    manual = (Path(__file__).parents[2] / "docs/gravity.md").read_text()
+    names = {"spark": spark}
+    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], names)
+    assert names["run"].last("systems") == 100
+    assert names["run"].last("collided") > 0
+    assert names["run"].last("drifted") == 0

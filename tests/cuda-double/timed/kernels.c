@@ -100,7 +100,7 @@ static Load drift(const Pricing *launch) {
 static Load walk(const Pricing *launch) {
     double tolerance, bodies = (double)launch->blocks * launch->threads_per_block;
     memcpy(&tolerance, &BITS(4), sizeof tolerance);
-    double interactions = 1400 * pow(1e-2 / fmax(tolerance, 1e-6), 0.4);
+    double interactions = 1500 * pow(1e-2 / fmax(tolerance, 1e-6), 0.4);
     return (Load){launch->blocks * interactions * 64, bodies * interactions * FLOPS_PER_INTERACTION,
                   tolerance > 0 ? sizeof(float) : sizeof(double)};
 }

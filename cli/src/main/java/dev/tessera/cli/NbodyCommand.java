@@ -94,8 +94,9 @@ final class NbodyCommand extends SimulationCommand {
   void compute(Engine engine, Summary summary) {
     Integrator integrator = Integrator.named(integratorName);
     Solver solver = Solver.named(solverName);
-    if (systemColumn != null && plummer != null)
+    if (systemColumn != null && plummer != null) {
       throw new BadInputException("--system-column needs a FILE.");
+    }
     if (elements && !isGiven("--out")) throw new BadInputException("--elements needs --out PATH.");
     Bodies bodies =
         bodies(
@@ -127,8 +128,9 @@ final class NbodyCommand extends SimulationCommand {
             String.valueOf(trajectory.settings().get("softening")))
         .line("  energy    %.12g to %.12g", before, after);
     if (before != 0) summary.line("  change    %.3g of it", (after - before) / Math.abs(before));
-    if (check)
+    if (check) {
       summary.field("forceError", forceError).line("  forces    99%% within %.3g", forceError);
+    }
     if (systemColumn != null) reportSystems(trajectory, summary);
     if (integrator == Integrator.ADAPTIVE || systemColumn != null) {
       summary.line("  time      %.3f s", timed.median());

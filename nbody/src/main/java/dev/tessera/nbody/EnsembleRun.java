@@ -71,10 +71,8 @@ final class EnsembleRun {
             census.stream().mapToInt(Census::largest).max().orElseThrow());
     SnapshotRows shape = setup.shape(schedule, model);
     requireOwnName(shape.schema(bodies.head()), String.valueOf(bodies.header().system()));
-    Map<String, Object> physics = setup.physics("an ensemble", bodies, schedule);
-    physics.put("collisionDistance", setup.collision());
-    physics.put("escapeDistance", Double.isFinite(setup.escape()) ? setup.escape() : "none");
-    ProgressRecorder recorder = new ProgressRecorder(engine, schedule, physics, 0);
+    ProgressRecorder recorder =
+        new ProgressRecorder(engine, schedule, physics(setup, bodies, schedule), 0);
     double pairs =
         census.stream().mapToDouble(Census::pairs).sum() * setup.integrator().forceEvaluations();
     // Nothing is exchanged, and an adaptive step may hide any amount of work.
@@ -89,17 +87,7 @@ final class EnsembleRun {
         new Stepper(
             engine, model, ranks, schedule, recorder, GravityKernels.FLOPS_PER_INTERACTION * pairs);
     JavaRDD<Slice> start =
-        bodies
-            .slots()
-            .slices(
-                BodyRecords.FIXED_WIDTH,
-                run ->
-                    eachSystem(run)
-                        .flatMapToDouble(
-                            system ->
-                                DoubleStream.of(
-                                    law.begin(setup.placed(system).collect().frame().values())))
-                        .toArray());
+        bodies.slots().slices(BodyRecords.FIXED_WIDTH, run -> begin(setup, law, run));
     Trajectory run = stepper.run(new SpreadFrames(engine, stepper.type(), bodies, start), shape);
     if (run.last("drifted") > 0) {
       engine
@@ -109,6 +97,21 @@ final class EnsembleRun {
                   .formatted((long) run.last("drifted"), setup.cureForDrift()));
     }
     return run;
+  }
+
+  private static Map<String, Object> physics(
+      GravitySetup setup, BodyRuns bodies, Schedule schedule) {
+    Map<String, Object> physics = setup.physics("an ensemble", bodies, schedule);
+    physics.put("collisionDistance", setup.collision());
+    physics.put("escapeDistance", Double.isFinite(setup.escape()) ? setup.escape() : "none");
+    return physics;
+  }
+
+  private static double[] begin(GravitySetup setup, SystemPhysics law, BodyTable run) {
+    return eachSystem(run)
+        .map(system -> law.begin(setup.placed(system).collect().frame().values()))
+        .flatMapToDouble(DoubleStream::of)
+        .toArray();
   }
 
   private static Stream<BodyTable> eachSystem(BodyTable run) {

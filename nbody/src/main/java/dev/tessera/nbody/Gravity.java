@@ -124,8 +124,9 @@ public final class Gravity {
    */
   public Trajectory run(Tessera tessera, Schedule schedule) {
     Engine engine = tessera.engine();
-    if (givenTolerance != null && solver != Solver.TREE)
+    if (givenTolerance != null && solver != Solver.TREE) {
       engine.history().note("The tolerance is not used, since the solver is not the tree.");
+    }
     if (ensemble) return EnsembleRun.run(engine, setup(), bodies.on(engine.spark()), schedule);
     boolean whole =
         !(bodies instanceof BodyTable)
@@ -142,9 +143,10 @@ public final class Gravity {
 
   /** The relative error that 99% of the starting forces keep, on 2,000 bodies against FP64 sums. */
   public double forceError(Tessera tessera) {
-    if (ensemble)
+    if (ensemble) {
       throw new BadInputException(
           "An ensemble's forces are FP64 sums, and have no error to measure.");
+    }
     return new SingleSystem(tessera.engine(), setup(), bodies.on(tessera.spark())).forceError();
   }
 

@@ -84,8 +84,9 @@ record GravitySetup(
 
   /** The cure for energy that has drifted. */
   String cureForDrift() {
-    if (isAdaptive())
+    if (isAdaptive()) {
       return "Rounding does that in an encounter that is nearly a collision. Use softening.";
+    }
     return solver == Solver.TREE
         ? "Use a shorter step, more softening or a lower tolerance."
         : "Use a shorter step or, for close encounters, --integrator adaptive.";

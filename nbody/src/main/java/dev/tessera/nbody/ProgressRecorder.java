@@ -36,8 +36,9 @@ final class ProgressRecorder {
   ProgressRecorder(Engine engine, Schedule schedule, Map<String, Object> physics, int defaultTile) {
     this.schedule = schedule;
     settings = new LinkedHashMap<>(physics);
-    if (defaultTile > 0)
+    if (defaultTile > 0) {
       engine.settings().get(Setting.TILE).ifPresent(tile -> settings.put(TILE, tile));
+    }
     checkpoint =
         schedule.folder().map(folder -> new ProgressFolder(folder.path(), engine.hadoopConf()));
     checkpoint.ifPresent(found -> open(found, schedule.folder().orElseThrow(), engine));
@@ -65,8 +66,9 @@ final class ProgressRecorder {
   /** Moves on to the last of a state's frames, of which the first ones were measured. */
   void add(
       FrameKeeper keeper, Lazy<FramesType> state, List<Frame> frames, List<double[]> measured) {
-    for (int i = 0; i < measured.size(); i++)
+    for (int i = 0; i < measured.size(); i++) {
       samples.add(Sample.of(frames.get(i), measured.get(i)));
+    }
     if (frames.stream().anyMatch(frame -> schedule.isSnapshot(frame.step()))) {
       batches.add(keeper.keep(state, frames, schedule::isSnapshot, checkpoint));
     }
@@ -84,8 +86,9 @@ final class ProgressRecorder {
   private void open(ProgressFolder found, Schedule.Folder folder, Engine engine) {
     Progress saved = found.load(settings, folder.resume()).orElse(null);
     if (saved == null) {
-      if (folder.resume())
+      if (folder.resume()) {
         engine.history().note(folder.path() + " has no checkpoint, so the run starts at step 0.");
+      }
       return;
     }
     if (saved.settings().containsKey(TILE)) settings.put(TILE, saved.settings().get(TILE));

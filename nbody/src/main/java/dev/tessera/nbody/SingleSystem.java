@@ -128,8 +128,9 @@ final class SingleSystem {
   }
 
   private FrameKeeper keeper(FramesType type) {
-    if (bodies instanceof BodyTable table)
+    if (bodies instanceof BodyTable table) {
       return new DriverFrames(engine, type, table, table.rowsBySlot());
+    }
     SpreadBodies spread = (SpreadBodies) bodies;
     return new SpreadFrames(
         engine, type, spread, spread.slots().slices(Frame.WIDTH, run -> run.frame().values()));
@@ -192,8 +193,9 @@ final class SingleSystem {
   }
 
   private void advise(Schedule schedule, double flopsPerStep) {
-    if (gpus && !tree && !setup.isAdaptive())
+    if (gpus && !tree && !setup.isAdaptive()) {
       engine.adviseOnPrecision(field.type(), flopsPerStep * schedule.steps());
+    }
     if (!gpus && bodies.size() > GravityLoop.SMALLEST_TILE) Gravity.noteSlowLoops(engine);
     if (!tree && !setup.isAdaptive() && massive >= (gpus ? TREE_PAYS_ON_GPUS : TREE_PAYS)) {
       engine

@@ -1,5 +1,7 @@
 package dev.tessera.nbody;
 
+import dev.tessera.error.BadInputException;
+
 /** How gravity's forces are found. */
 public enum Solver {
   /** Over all pairs, exactly. */

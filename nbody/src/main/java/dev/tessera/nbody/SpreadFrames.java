@@ -115,7 +115,7 @@ final class SpreadFrames implements FrameKeeper {
                                       slot >= first && slot < first + shape.blocks().size(block))
                               .toArray();
                       double[] values = new double[Frame.WIDTH * own.length];
-                      for (int i = 0; i < own.length; i++)
+                      for (int i = 0; i < own.length; i++) {
                         bytes
                             .asDoubleBuffer()
                             .get(
@@ -123,6 +123,7 @@ final class SpreadFrames implements FrameKeeper {
                                 values,
                                 Frame.WIDTH * i,
                                 Frame.WIDTH);
+                      }
                       return new Tuple2<>(key, values);
                     }));
     List<DoubleBuffer> frames =
@@ -156,9 +157,10 @@ final class SpreadFrames implements FrameKeeper {
   public SnapshotBatch.@Nullable Sliced goOnFrom(
       Lazy<FramesType> state, List<Frame> frames, Optional<ProgressFolder> folder) {
     long last = frames.get(frames.size() - 1).step();
-    if (folder.isPresent())
+    if (folder.isPresent()) {
       return state.withData(
           data -> folder.get().store(slicesOf(data, frames, step -> step == last), last, false));
+    }
     Lazy<FramesType> next = state.view().cache();
     close();
     held = next;

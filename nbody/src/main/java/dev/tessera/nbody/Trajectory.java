@@ -1,7 +1,6 @@
 package dev.tessera.nbody;
 
 import dev.tessera.error.BadInputException;
-import dev.tessera.nbody.integration.EnsembleModel;
 import dev.tessera.nbody.io.BodyOutput;
 import dev.tessera.nbody.io.ElementRows;
 import dev.tessera.nbody.io.Progress;
@@ -72,7 +71,7 @@ public final class Trajectory {
     }
     Dataset<Row> state = run.keeper.finalState(progress, run.shape);
     Column system = state.col("`" + state.columns()[2].replace("`", "``") + "`");
-    Stream<Column> facts = Stream.of(EnsembleModel.FACTS.fieldNames()).map(state::col);
+    Stream<Column> facts = Stream.of(SnapshotRows.FACTS.fieldNames()).map(state::col);
     return state
         .select(Stream.concat(Stream.of(system, state.col("time")), facts).toArray(Column[]::new))
         .distinct()
@@ -84,8 +83,9 @@ public final class Trajectory {
    * inc, node, peri and f, in radians, about the heaviest body of each system, whose own are null.
    */
   public Trajectory inElements() {
-    if (!run.shape.constants().containsKey("G"))
+    if (!run.shape.constants().containsKey("G")) {
       throw new BadInputException("Only gravity has orbital elements.");
+    }
     return new Trajectory(engine, run, true);
   }
 

@@ -122,8 +122,9 @@ final class Fixtures {
     for (int i = 0; i < bodies.length; i += 7) {
       for (int j = 0; j < bodies.length; j += 7) {
         double r2 = softening * softening;
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < 3; k++) {
           r2 += (bodies[j + k] - bodies[i + k]) * (bodies[j + k] - bodies[i + k]);
+        }
         double pull = i == j ? 0 : bodies[j + 6] / (r2 * Math.sqrt(r2));
         for (int k = 0; k < 3; k++) sums[i + 3 + k] += pull * (bodies[j + k] - bodies[i + k]);
       }

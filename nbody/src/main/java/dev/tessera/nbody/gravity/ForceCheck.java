@@ -53,8 +53,9 @@ public record ForceCheck(Blocks blocks, ForceLaw field, Attraction attraction)
   @Override
   public List<Handle[]> submit(TaskGraph graph, List<Handle[]> frames) {
     Handle[] states = frames.get(0);
-    for (Handle state : states)
+    for (Handle state : states) {
       graph.submit(Codelet.named("halt").cpu(ForceCheck::halt).on(state.readWrite()));
+    }
     MovingBodies bodies = attraction.of(graph, blocks, field, states);
     bodies.drift(0, 0);
     bodies.kick(1);
@@ -100,8 +101,9 @@ public record ForceCheck(Blocks blocks, ForceLaw field, Attraction attraction)
           call -> {
             for (int sample = 0; sample < sampled(); sample++) {
               long at = (long) Frame.WIDTH * (slotOf(sample) - first);
-              if (at >= 0 && at < call.length(1))
+              if (at >= 0 && at < call.length(1)) {
                 call.doubles(0).put(3 * sample, call.doubles(1), (int) at + field, 3);
+              }
             }
           };
       parts[block] = graph.create(ElementType.DOUBLE, 3 * sampled(), states[block].owner());
@@ -135,14 +137,16 @@ public record ForceCheck(Blocks blocks, ForceLaw field, Attraction attraction)
 
   private static void total(CpuCall call) {
     double[] sum = new double[call.length(0)];
-    for (int part = 1; part < call.operandCount(); part++)
+    for (int part = 1; part < call.operandCount(); part++) {
       RealArrays.addTo(sum, call, part, ElementType.DOUBLE, 0);
+    }
     call.doubles(0).put(sum);
   }
 
   private static void halt(CpuCall call) {
     DoubleBuffer bodies = call.doubles(0);
-    for (int at = 0; at < bodies.limit(); at += Frame.WIDTH)
+    for (int at = 0; at < bodies.limit(); at += Frame.WIDTH) {
       bodies.put(at + Frame.VELOCITY, new double[3]);
+    }
   }
 }

@@ -94,8 +94,9 @@ public record AdaptiveLoop(Blocks blocks, ForceLaw field, double dt, boolean fus
     long step = (long) records[BodyRecords.STEPS] + 1;
     for (int i = 0; i < blocks.active(); i++) {
       for (int j = i + 1; j < blocks.bodies(); j++) {
-        if (SystemWatch.apart(bodies, Frame.WIDTH * i, Frame.WIDTH * j) == nearest)
+        if (SystemWatch.apart(bodies, Frame.WIDTH * i, Frame.WIDTH * j) == nearest) {
           return new StepFailure(Substeps.STALLED, step, i, j);
+        }
       }
     }
     return StepFailure.notFinite(step, 0, -1, ForceLaw.CURE);

@@ -174,8 +174,9 @@ final class BlockSweeps {
                   work.on(lanes, call);
                   call.doubles(0).put(lanes.cells);
                 });
-    for (int i = 0; i < rows.length; i++)
+    for (int i = 0; i < rows.length; i++) {
       graph.submit(codelet.on(rows[i].readWrite(), access.apply(others[i])));
+    }
   }
 
   private Handle[] create(int perBody, int perBlock) {

@@ -30,8 +30,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * Many small systems, each on its own. Their conserved quantities are added up.
@@ -54,19 +52,15 @@ public record EnsembleModel(BlockCut blocks, SystemPhysics physics, int largest)
   private static final int SYSTEMS = DRIFTED + 1;
   private static final String SOURCE = CudaText.of(EnsembleModel.class, "ensemble.cu");
 
-  /** What a system's rows say of it: its own time, and then these. */
-  public static final StructType FACTS =
-      new StructType()
-          .add("outcome", DataTypes.StringType, false)
-          .add("energyError", DataTypes.DoubleType, false)
-          .add("closestApproach", DataTypes.DoubleType, false);
-
   public static CudaKernel kernel(int bodies) {
     return new CudaKernel(
         "#define BODIES " + (bodies + 3) / 4 * 4 + "\n" + Radau.asCuda() + SOURCE, "orbit_systems");
   }
 
-  /** For each body of some whole systems, its system's time and {@link #FACTS}. */
+  /**
+   * For each body of some whole systems, its system's time, outcome, energy error and closest
+   * approach.
+   */
   public List<List<Object>> describe(double[] records) {
     List<List<Object>> facts = new ArrayList<>();
     double dt = physics.splitting().dt();
@@ -171,7 +165,9 @@ public record EnsembleModel(BlockCut blocks, SystemPhysics physics, int largest)
       int outcome = (int) records[at + BodyRecords.OUTCOME];
       if (outcome != 0) sums[COLLIDED + outcome - BodyRecords.COLLISION]++;
       if (outcome != BodyRecords.COLLISION
-          && !(Math.abs(energyError(records, at, own)) <= Moments.DRIFT)) sums[DRIFTED]++;
+          && !(Math.abs(energyError(records, at, own)) <= Moments.DRIFT)) {
+        sums[DRIFTED]++;
+      }
     }
     call.doubles(0).put(sums);
   }

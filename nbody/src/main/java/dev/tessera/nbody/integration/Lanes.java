@@ -110,8 +110,9 @@ public final class Lanes {
 
   double strongestPull(int lane) {
     double most = 0;
-    for (int i = at(TERM, 0, lane); i < at(TERM + 1, 0, 0); i += count)
+    for (int i = at(TERM, 0, lane); i < at(TERM + 1, 0, 0); i += count) {
       most = Math.max(most, Math.abs(cells[i]));
+    }
     return most;
   }
 
@@ -160,8 +161,9 @@ public final class Lanes {
     powers[0] = 1;
     for (int m = 1; m < TERMS; m++) powers[m] = powers[m - 1] * verdict.ratio();
     for (int first = at(TERM, 0, lane); first < at(TERM + 1, 0, 0); first += count) {
-      for (int k = 1; k < TERMS; k++)
+      for (int k = 1; k < TERMS; k++) {
         terms[k] = verdict.ratio() == 0 ? 0 : cells[first + k * length];
+      }
       for (int m = 1; m < TERMS; m++) terms[m] = powers[m] * from(m, about[m], terms);
       for (int m = TERMS - 1; m > 0; m--) {
         terms[m] -= from(m + 1, Radau.ABOUT_START[m], terms);

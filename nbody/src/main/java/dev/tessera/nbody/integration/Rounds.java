@@ -28,8 +28,9 @@ final class Rounds {
           open.stream()
               .map(block -> graph.create(ElementType.DOUBLE, 1, blocks[block].owner()))
               .toList();
-      for (int i = 0; i < turns * open.size(); i++)
+      for (int i = 0; i < turns * open.size(); i++) {
         graph.submit(turn.of(open.get(i % open.size()), flags.get(i % open.size())));
+      }
       double[] more = RealArrays.read(graph, flags);
       flags.forEach(graph::discard);
       open = IntStream.range(0, more.length).filter(i -> more[i] != 0).mapToObj(open::get).toList();

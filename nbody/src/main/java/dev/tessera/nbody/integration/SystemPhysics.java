@@ -38,8 +38,10 @@ public record SystemPhysics(
 
   /** What ends a system at these positions; 0 if nothing does. */
   int outcome(double[] bodies) {
-    if (!(SystemWatch.nearest(bodies) > collision * collision) && (collision > 0 || softening == 0))
+    if (!(SystemWatch.nearest(bodies) > collision * collision)
+        && (collision > 0 || softening == 0)) {
       return BodyRecords.COLLISION;
+    }
     return hasEscape(bodies) ? BodyRecords.ESCAPE : 0;
   }
 
@@ -48,8 +50,9 @@ public record SystemPhysics(
     double[] weighted = Moments.weighted(bodies);
     for (int at = 0; at < bodies.length; at += Frame.WIDTH) {
       double r2 = 0;
-      for (int axis = 0; axis < 3; axis++)
+      for (int axis = 0; axis < 3; axis++) {
         r2 += Math.pow(bodies[at + axis] - weighted[axis] / weighted[Frame.MASS], 2);
+      }
       if (r2 > escape * escape) return true;
     }
     return false;
@@ -62,9 +65,10 @@ public record SystemPhysics(
       Moments.add(bodies, i, sums);
       for (int j = 0; j < i; j += Frame.WIDTH) {
         double masses = bodies[i + Frame.MASS] * bodies[j + Frame.MASS];
-        if (masses > 0)
+        if (masses > 0) {
           sums[Moments.POTENTIAL] -=
               g * masses / Math.sqrt(SystemWatch.apart(bodies, i, j) + softening * softening);
+        }
       }
     }
     sums[0] = sums[Moments.KINETIC] + sums[Moments.POTENTIAL];

@@ -74,8 +74,9 @@ final class SystemRunner {
             .boxed()
             .collect(Collectors.groupingBy(at -> records[at + BodyRecords.SIZE]))
             .values()) {
-      if (work < WORK_PER_TASK)
+      if (work < WORK_PER_TASK) {
         work += new SystemRunner(physics, records, alike, target, watched).run();
+      }
     }
     return IntStream.of(systems).anyMatch(unfinished);
   }
@@ -109,8 +110,9 @@ final class SystemRunner {
     int first = firsts[lane];
     Substeps clock = clocks[lane];
     double timescale = Double.POSITIVE_INFINITY;
-    for (int body = 0; body < lanes.bodies; body++)
+    for (int body = 0; body < lanes.bodies; body++) {
       timescale = Math.min(timescale, lanes.timescale(lane, body, strongest));
+    }
     long steps = clock.steps();
     double remaining = clock.remaining();
     double length = clock.length();
@@ -153,8 +155,9 @@ final class SystemRunner {
         records[first + BodyRecords.OUTCOME] = BodyRecords.ESCAPE;
       }
       long steps = (long) ++records[first + BodyRecords.STEPS];
-      if (records[first + BodyRecords.OUTCOME] != 0 || steps == target || work > WORK_PER_TASK)
+      if (records[first + BodyRecords.OUTCOME] != 0 || steps == target || work > WORK_PER_TASK) {
         release(lane, steps, 0);
+      }
     }
   }
 

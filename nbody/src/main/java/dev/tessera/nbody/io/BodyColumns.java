@@ -55,8 +55,9 @@ public record BodyColumns(
     if (system >= 0) others.set(system, "");
     List<String> meanings = others.stream().map(BodyColumns::meaningOf).toList();
     Map<String, Integer> positions = new HashMap<>();
-    for (int column = 0; column < names.size(); column++)
+    for (int column = 0; column < names.size(); column++) {
       positions.putIfAbsent(meanings.get(column), column);
+    }
     onlyColumn(where, meanings, "id");
     ElementColumns elements =
         meanings.containsAll(POSITION) ? null : ElementColumns.of(where, others);

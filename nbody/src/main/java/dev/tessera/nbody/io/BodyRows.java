@@ -108,8 +108,9 @@ final class BodyRows<I> {
     List<List<Object>> clocks = FrameChoice.clocksOf(columns).stream().map(others::get).toList();
     if (clocks.isEmpty()) return rows;
     Map<List<Object>, Long> readings = new HashMap<>();
-    for (int row : rows)
+    for (int row : rows) {
       readings.merge(clocks.stream().map(cells -> cells.get(row)).toList(), 1L, Long::sum);
+    }
     long names = ids.isEmpty() ? 0 : IntStream.of(rows).mapToObj(ids::get).distinct().count();
     return new FrameChoice(name, columns, readings)
         .last(names)

@@ -60,8 +60,9 @@ public final class ElementRows {
                           relative,
                           row.getDouble(g) * (row.getDouble(mass) - primary.getDouble(0)));
                   Object[] cells = IntStream.range(0, width).mapToObj(row::get).toArray();
-                  for (int i = 0; i < elements.length; i++)
+                  for (int i = 0; i < elements.length; i++) {
                     cells[x + i] = row.get(id).equals(primary.get(1)) ? null : elements[i];
+                  }
                   return RowFactory.create(cells);
                 });
     return snapshots.sparkSession().createDataFrame(rows, DataTypes.createStructType(fields));

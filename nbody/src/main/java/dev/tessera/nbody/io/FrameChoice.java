@@ -56,8 +56,9 @@ final class FrameChoice {
     boolean evenly = sizes.size() < count && new HashSet<>(sizes.values()).size() == 1;
     // Bodies that all have their own names may have their own times too.
     if (names == count && !evenly) return Optional.empty();
-    if (!surely || !canTell(clock) || !sizes.keySet().stream().allMatch(Double.class::isInstance))
+    if (!surely || !canTell(clock) || !sizes.keySet().stream().allMatch(Double.class::isInstance)) {
       throw unclear(clock);
+    }
     TreeMap<Object, Long> frames = new TreeMap<>(sizes);
     Map.Entry<Object, Long> last = frames.pollLastEntry();
     // A run may have gone backwards from 0.

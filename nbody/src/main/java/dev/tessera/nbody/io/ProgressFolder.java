@@ -84,8 +84,9 @@ public final class ProgressFolder {
   public boolean holdsWholeFrames() {
     try {
       Optional<Manifest> latest = store.latest();
-      if (latest.isEmpty())
+      if (latest.isEmpty()) {
         return HadoopFiles.fileSystem(stateOfVersion1, conf).exists(stateOfVersion1);
+      }
       return latest.get().files().stream().noneMatch(file -> file.name().contains(SLICES));
     } catch (IOException e) {
       throw unusable(e);
@@ -103,8 +104,9 @@ public final class ProgressFolder {
               writeFrame(out, progress.frame());
               out.writeInt(progress.samples().size());
               for (Sample sample : progress.samples()) sample.writeTo(out);
-              if (progress.frame().carried().length > 0)
+              if (progress.frame().carried().length > 0) {
                 writeDoubles(out, progress.frame().carried());
+              }
             }));
     if (progress.sliced() != null) files.addAll(progress.sliced().files());
     progress.batches().forEach(batch -> files.addAll(batch.files()));

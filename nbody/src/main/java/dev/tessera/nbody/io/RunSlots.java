@@ -43,8 +43,9 @@ public final class RunSlots {
               double[] byRow = records.on(each._2());
               double[] bySlot = new double[byRow.length];
               int[] rows = each._2().rowsBySlot();
-              for (int i = 0; i < rows.length; i++)
+              for (int i = 0; i < rows.length; i++) {
                 System.arraycopy(byRow, width * rows[i], bySlot, width * i, width);
+              }
               int split = width * (starts[run + 1] - starts[run]);
               return List.of(
                       new Slice(0, starts[run], width, Arrays.copyOf(bySlot, split)),

@@ -79,9 +79,10 @@ record SelectedRows(String name, BodyColumns columns, List<Integer> others)
       boolean whole = at >= 0 && WHOLE_TYPES.contains(fields[at].dataType());
       wanted.add((at < 0 ? functions.lit(null) : column(at)).cast(whole ? "long" : "string"));
     }
-    for (int at : others)
+    for (int at : others) {
       wanted.add(
           column(at).cast(fields[at].dataType() instanceof NumericType ? "double" : "string"));
+    }
     // Users' names may hold dots, or differ only in case.
     return numbered(numbered(frame).select(wanted.toArray(Column[]::new)));
   }
@@ -155,8 +156,9 @@ record SelectedRows(String name, BodyColumns columns, List<Integer> others)
       }
     }
     String fault = elements == null ? null : elements.convert(values);
-    if (fault != null)
+    if (fault != null) {
       throw new BadInputException("%s, body %s: %s".formatted(name, describe(id, row), fault));
+    }
     return values;
   }
 

@@ -27,6 +27,13 @@ import org.jspecify.annotations.Nullable;
 public record SnapshotRows(
     double dt, List<String> values, Map<String, Double> constants, @Nullable EnsembleModel ensemble)
     implements Serializable {
+  /** What an ensemble's rows say of each system, besides its time. */
+  public static final StructType FACTS =
+      new StructType()
+          .add("outcome", DataTypes.StringType, false)
+          .add("energyError", DataTypes.DoubleType, false)
+          .add("closestApproach", DataTypes.DoubleType, false);
+
   private static final long FORMAT_VERSION = 1;
 
   /** For bodies with the ids and systems of a table. */
@@ -36,13 +43,15 @@ public record SnapshotRows(
         new StructType()
             .add("step", DataTypes.LongType, false, version)
             .add("time", DataTypes.DoubleType, false);
-    if (like.systems() != null)
+    if (like.systems() != null) {
       schema = schema.add(like.header().system(), like.systems().type(), false);
+    }
     schema = schema.add("id", like.ids().type(), false);
     for (String name : values) schema = schema.add(name, DataTypes.DoubleType, false);
     for (String name : constants.keySet()) schema = schema.add(name, DataTypes.DoubleType, false);
-    for (StructField fact : ensemble == null ? new StructField[0] : EnsembleModel.FACTS.fields())
+    for (StructField fact : ensemble == null ? new StructField[0] : FACTS.fields()) {
       schema = schema.add(fact);
+    }
     return schema;
   }
 

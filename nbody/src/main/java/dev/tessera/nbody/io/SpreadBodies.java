@@ -49,8 +49,9 @@ public final class SpreadBodies implements BodyRuns {
       Summary found = new Summary(null, 0, 0, 0, 0, 1, null);
       while (pieces.hasNext()) {
         Object piece = pieces.next();
-        if (piece instanceof BadInputException fault)
+        if (piece instanceof BadInputException fault) {
           return new Summary(null, 0, 0, 0, 0, 1, fault);
+        }
         found = of((BodyTable) piece);
       }
       return found;
@@ -110,10 +111,11 @@ public final class SpreadBodies implements BodyRuns {
 
                   @Override
                   public void flush() {
-                    if (!own.isEmpty())
+                    if (!own.isEmpty()) {
                       outbox.send(
                           TaskContext.getPartitionId(),
                           maker.of(TaskContext.getPartitionId(), own));
+                    }
                   }
                 });
     JavaRDD<Object> pieces = PieceShuffle.deliver(packed, records.getNumPartitions());
@@ -211,11 +213,13 @@ public final class SpreadBodies implements BodyRuns {
                             Math.floorMod(
                                 Coincidence.hash(frame, row, field::seen) >> Integer.SIZE,
                                 buckets)];
-                    for (int i = 0; i < Frame.WIDTH; i++)
+                    for (int i = 0; i < Frame.WIDTH; i++) {
                       part.add(i == Frame.VELOCITY ? slice.first() + row : frame.get(row, i));
+                    }
                   }
-                  for (int bucket = 0; bucket < buckets; bucket++)
+                  for (int bucket = 0; bucket < buckets; bucket++) {
                     outbox.send(bucket, parts[bucket].build().toArray());
+                  }
                 });
     List<int[]> pairs =
         Jobs.collect(

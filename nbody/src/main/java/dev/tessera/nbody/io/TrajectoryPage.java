@@ -39,8 +39,9 @@ public record TrajectoryPage(
       figures.put("Final energy", value(end, "energy"));
       figures.put("Relative energy error", energyError(end));
       if (shape.ensemble() != null) {
-        for (String fate : List.of("collided", "escaped", "drifted"))
+        for (String fate : List.of("collided", "escaped", "drifted")) {
           figures.put("Systems " + fate, (long) value(end, fate));
+        }
       }
     } else {
       figures.put("Mean squared displacement", value(end, "meanSquaredDisplacement"));

@@ -41,8 +41,9 @@ public final class Moments {
   public static double[] weighted(double[] bodies) {
     double[] sums = new double[Frame.WIDTH];
     for (int at = 0; at < bodies.length; at += Frame.WIDTH) {
-      for (int field = 0; field < Frame.MASS; field++)
+      for (int field = 0; field < Frame.MASS; field++) {
         sums[field] += bodies[at + Frame.MASS] * bodies[at + field];
+      }
       sums[Frame.MASS] += bodies[at + Frame.MASS];
     }
     return sums;
@@ -52,8 +53,9 @@ public final class Moments {
   public static double[] centred(double[] bodies, double[] weighted) {
     double[] moved = bodies.clone();
     for (int at = 0; at < moved.length && weighted[Frame.MASS] > 0; at += Frame.WIDTH) {
-      for (int field = 0; field < Frame.MASS; field++)
+      for (int field = 0; field < Frame.MASS; field++) {
         moved[at + field] -= weighted[field] / weighted[Frame.MASS];
+      }
     }
     return moved;
   }

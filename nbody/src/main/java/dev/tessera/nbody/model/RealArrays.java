@@ -90,8 +90,9 @@ public final class RealArrays {
 
   public static double[] total(List<double[]> parts) {
     double[] sums = parts.get(0).clone();
-    for (double[] part : parts.subList(1, parts.size()))
+    for (double[] part : parts.subList(1, parts.size())) {
       Arrays.setAll(sums, i -> sums[i] + part[i]);
+    }
     return sums;
   }
 

@@ -32,7 +32,7 @@ public record BarnesHut(double tolerance, boolean gpus) implements Attraction {
 
   /** Roughly, as a Plummer sphere has it, with a cell counted as two bodies. */
   public double interactionsPerBody(int massive) {
-    return Math.min(massive, 1400 * Math.pow(1e-2 / tolerance, 0.4));
+    return Math.min(massive, 1500 * Math.pow(1e-2 / tolerance, 0.4));
   }
 
   @Override

@@ -7,23 +7,28 @@ import java.util.Arrays;
 
 /**
  * Turns the tolerance into a limit for each group. The constants were fitted on spheres, discs,
- * lattices and lines; TreeAccuracyTest holds the outcome.
+ * lattices and lines; TreeTest holds the outcome.
  */
 record ErrorBudget(double tolerance, double softening2) implements Serializable {
   /** Of the tolerated error, the share that one cell gets at 1e-2. Finer walks have more cells. */
-  private static final double SHARE_OF_A_CELL = 0.11;
+  private static final double SHARE_OF_A_CELL = 0.07;
 
-  /** The error of all but one body in a hundred, over the root of a walk's summed squares. */
+  /** A body's error, at worst in a ring, over the root of its walk's summed squares. */
   private static final double TAIL = 2.5;
 
   /** The square of the reach over distance at which a guess opens a cell. */
   private static final double COARSE = 0.5;
 
-  /** Sets each group's limit from a coarse walk for its centre, blurred by its size. */
-  void guess(CellTree tree, double[] groups) {
+  /** Sets each group's limit from a coarse walk for the centre of the box that it lies in. */
+  void guess(CellTree tree, double[] larger, double[] groups) {
     double share = SHARE_OF_A_CELL * tolerance * StrictMath.pow(tolerance / 1e-2, 0.3);
-    for (int at = 0; at < groups.length; at += BodyBoxes.WIDTH) {
-      groups[at + BodyBoxes.LIMIT] = share * share * squaredPull(tree, groups, at);
+    for (int box = 0, at = 0; box < larger.length; box += BodyBoxes.WIDTH) {
+      double limit = share * share * squaredPull(tree, larger, box);
+      for (;
+          at < groups.length && groups[at + BodyBoxes.FIRST] < BodyBoxes.end(larger, box);
+          at += BodyBoxes.WIDTH) {
+        groups[at + BodyBoxes.LIMIT] = limit;
+      }
     }
   }
 

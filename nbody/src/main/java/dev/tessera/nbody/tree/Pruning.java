@@ -42,8 +42,9 @@ final class Pruning {
 
   /** What is needed of one tree. */
   CellTree of(DoubleBuffer tree) {
-    if (CellTree.countOf(tree) > 0)
+    if (CellTree.countOf(tree) > 0) {
       copy(tree, CellTree.HEADER, 0, demands.length / BodyBoxes.WIDTH);
+    }
     return into;
   }
 
@@ -51,9 +52,9 @@ final class Pruning {
    * One tree over all regions, whose first sources are those of the region that makes the demands.
    * It is the same whether the others' trees are whole or were pruned for these demands and more.
    */
-  CellTree around(int own, List<DoubleBuffer> trees) {
+  CellTree around(int own, List<DoubleBuffer> trees, double[] cuts) {
     into.appendSources(trees.get(own));
-    join(own, trees, 0, trees.size());
+    join(own, trees, cuts, 0, trees.size(), Regions.next(cuts, 0, true));
     return into;
   }
 
@@ -68,12 +69,12 @@ final class Pruning {
     crown.close(at);
   }
 
-  /** Regions are halved as {@link Regions} halves them, so neighbours share a cell. */
-  private void join(int own, List<DoubleBuffer> trees, int from, int to) {
+  /** The cells above the regions are the cuts'. */
+  private void join(int own, List<DoubleBuffer> trees, double[] cuts, int from, int to, int cut) {
     if (to - from > 1) {
       int at = into.addCell();
-      join(own, trees, from, (from + to) >>> 1);
-      join(own, trees, (from + to) >>> 1, to);
+      join(own, trees, cuts, from, cut, Regions.next(cuts, cut, false));
+      join(own, trees, cuts, cut, to, Regions.next(cuts, cut, true));
       into.close(at);
       into.merge(at);
       bound(at);
@@ -94,8 +95,9 @@ final class Pruning {
     for (int child : new int[] {at + WIDTH, into.secondChild(at)}) {
       if (cells[child + MASS] == 0) continue;
       double apart2 = 0;
-      for (int axis = 0; axis < 3; axis++)
+      for (int axis = 0; axis < 3; axis++) {
         apart2 += Math.pow(cells[child + axis] - cells[at + axis], 2);
+      }
       reach = Math.max(reach, Math.sqrt(apart2) + Math.sqrt(cells[child + REACH]));
     }
     int moments = at + CellTree.MOMENTS;
@@ -134,7 +136,9 @@ final class Pruning {
           BodyBoxes.squaredDistance(demands, box, cells[at], cells[at + 1], cells[at + 2]);
       unmet[end] = box;
       if (!CellTree.suffices(
-          cells, at, MARGIN * (distance2 + softening2), demands[box + BodyBoxes.LIMIT])) end++;
+          cells, at, MARGIN * (distance2 + softening2), demands[box + BodyBoxes.LIMIT])) {
+        end++;
+      }
     }
     return end;
   }

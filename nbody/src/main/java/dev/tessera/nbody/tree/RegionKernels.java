@@ -28,8 +28,9 @@ record RegionKernels(Blocks blocks, ForceLaw field) implements Serializable {
             call -> {
               double[] wide =
                   RealArrays.reshaped(RealArrays.get(call, 1, DOUBLE), Frame.WIDTH, WIDTH);
-              for (int at = 0; at < wide.length; at += WIDTH)
+              for (int at = 0; at < wide.length; at += WIDTH) {
                 wide[at + SLOT] = blocks.first(block) + at / WIDTH;
+              }
               call.doubles(0).put(wide);
             })
         .on(bodies.write(), state.read());
@@ -61,8 +62,9 @@ record RegionKernels(Blocks blocks, ForceLaw field) implements Serializable {
               bodies.put(i, moved);
               sum += moved;
             }
-            if (!Double.isFinite(sum))
+            if (!Double.isFinite(sum)) {
               throw StepFailure.notFinite(step, (int) bodies.get(at + SLOT), -1, ForceLaw.CURE);
+            }
           }
         };
     return Codelet.named("region drift").cpu(drift).on(region.readWrite());
@@ -77,8 +79,9 @@ record RegionKernels(Blocks blocks, ForceLaw field) implements Serializable {
           for (int to = Frame.VELOCITY, from = 0;
               to < bodies.limit();
               to += WIDTH, from += Walk.PULL_WIDTH) {
-            for (int axis = 0; axis < 3; axis++)
+            for (int axis = 0; axis < 3; axis++) {
               bodies.put(to + axis, bodies.get(to + axis) + factor * found.get(from + axis));
+            }
           }
         };
     return Codelet.named("region kick").cpu(kick).on(region.readWrite(), pulls.read());
@@ -109,7 +112,9 @@ record RegionKernels(Blocks blocks, ForceLaw field) implements Serializable {
               DoubleStream.Builder picked = DoubleStream.builder();
               for (int at = 0; at < bodies.limit(); at += WIDTH) {
                 if (!Regions.isSampled(
-                    (int) bodies.get(at + SLOT), blocks.bodies(), blocks.count())) continue;
+                    (int) bodies.get(at + SLOT), blocks.bodies(), blocks.count())) {
+                  continue;
+                }
                 picked
                     .add(bodies.get(at))
                     .add(bodies.get(at + 1))
@@ -146,8 +151,9 @@ record RegionKernels(Blocks blocks, ForceLaw field) implements Serializable {
               for (int from = 0, to = 0;
                   from < bodies.length;
                   from += WIDTH, to += CellTree.SOURCE_WIDTH) {
-                for (int axis = 0; axis < 3; axis++)
+                for (int axis = 0; axis < 3; axis++) {
                   sources[to + axis] = bodies[from + axis] * field.perLength();
+                }
                 sources[to + 3] = bodies[from + Frame.MASS] * field.perMass();
               }
               TreeBuilder built =

@@ -122,8 +122,9 @@ final class TreeBuilder {
     double mass = 0;
     for (int body = first; body < SOURCE_WIDTH * to; body += SOURCE_WIDTH) {
       mass += sources[body + 3];
-      for (int i = 0; i < 3; i++)
+      for (int i = 0; i < 3; i++) {
         cells[at + i] += sources[body + 3] * (sources[body + i] - sources[first + i]);
+      }
     }
     double perMass = mass > 0 ? 1 / mass : 0;
     cells[at + MASS] = mass;

@@ -132,7 +132,7 @@ final class TreeSystem implements MovingBodies {
   private Handle[] pulls(double tolerance, boolean reviewed) {
     Handle[] trees = create(CellTree.HEADER);
     Handle[] crowns = create(CellTree.HEADER);
-    build(trees, crowns);
+    Handle cuts = build(trees, crowns);
     ErrorBudget budget = new ErrorBudget(tolerance, field.softening2());
     double flops =
         GravityKernels.FLOPS_PER_INTERACTION
@@ -145,22 +145,26 @@ final class TreeSystem implements MovingBodies {
     for (int i = 0; i < count; i++) {
       List<Handle> seen = new ArrayList<>(List.of(crowns));
       seen.set(i, trees[i]);
+      seen.add(0, cuts);
       graph.submit(first.guess(i, groups[i], demands[i], seen));
     }
     Handle[] pulls = create(Walk.PULL_WIDTH);
-    walk(first, trees, groups, demands, pulls);
+    walk(first, cuts, trees, groups, demands, pulls);
     if (reviewed) {
       discard(work);
       work = create(1);
-      for (int i = 0; i < count; i++)
+      for (int i = 0; i < count; i++) {
         graph.submit(first.review(groups[i], demands[i], work[i], pulls[i]));
-      walk(new WalkKernels(budget, 0), trees, groups, demands, pulls);
+      }
+      walk(new WalkKernels(budget, 0), cuts, trees, groups, demands, pulls);
     }
     Stream.of(trees, crowns, groups, demands).forEach(this::discard);
+    discard(cuts);
     return pulls;
   }
 
-  private void build(Handle[] trees, Handle[] crowns) {
+  /** Returns the cuts. */
+  private Handle build(Handle[] trees, Handle[] crowns) {
     Handle[] samples = create(Regions.SAMPLE_WIDTH);
     for (int i = 0; i < count; i++) graph.submit(kernels.sample(regions[i], samples[i]));
     Handle sample = RealArrays.joined(graph, List.of(samples), 0);
@@ -174,11 +178,17 @@ final class TreeSystem implements MovingBodies {
     }
     migration.discard();
     discard(samples);
-    discard(sample, cuts);
+    discard(sample);
+    return cuts;
   }
 
   private void walk(
-      WalkKernels walks, Handle[] trees, Handle[] groups, Handle[] demands, Handle[] pulls) {
+      WalkKernels walks,
+      Handle cuts,
+      Handle[] trees,
+      Handle[] groups,
+      Handle[] demands,
+      Handle[] pulls) {
     Map<Integer, List<Integer>> byRank =
         IntStream.range(0, count)
             .boxed()
@@ -190,7 +200,8 @@ final class TreeSystem implements MovingBodies {
             seen.put(
                 rank, exportsTo(rank, own.stream().map(i -> demands[i]).toList(), walks, trees)));
     for (int i = 0; i < count; i++) {
-      List<Handle> others = Objects.requireNonNull(seen.get(owners[i]));
+      List<Handle> others = new ArrayList<>(Objects.requireNonNull(seen.get(owners[i])));
+      others.add(0, cuts);
       if (!solver.gpus()) {
         graph.submit(walks.joinAndWalk(i, pulls[i], groups[i], demands[i], others));
         continue;

@@ -76,8 +76,9 @@ final class Walk {
         sum(DOUBLES.get());
       }
       for (int body = first; body < end; body++) {
-        for (int k = 0; k < PULL_WIDTH; k++)
+        for (int k = 0; k < PULL_WIDTH; k++) {
           pulls.put(PULL_WIDTH * body + k, sums[SUMS * (body - first) + k]);
+        }
       }
       groups[group + BodyBoxes.WORK] = (double) (end - first) * (nearCount + 2 * farCount);
     }
@@ -156,15 +157,17 @@ final class Walk {
               sums[at] * sums[at] + sums[at + 1] * sums[at + 1] + sums[at + 2] * sums[at + 2]);
       double tides = sums[at + PULL_WIDTH];
       double rounding = 0x1p-24 * (radius * tides + Math.sqrt(sums[at + POTENTIAL] * tides));
-      if (!(rounding < tolerance / 4 * pull && pull > 1e-10 && pull + sums[at + ERROR] < 1e30))
+      if (!(rounding < tolerance / 4 * pull && pull > 1e-10 && pull + sums[at + ERROR] < 1e30)) {
         return false;
+      }
     }
     return true;
   }
 
   private double[] aimAt(int member) {
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
       target[axis] = sources[SOURCE_WIDTH * (first + member) + axis] - centre[axis];
+    }
     return target;
   }
 
@@ -174,14 +177,16 @@ final class Walk {
       blank(loops, j, SOURCE_WIDTH);
       return;
     }
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
       loops.set(axis * STRIDE + j, sources[source + axis] - centre[axis]);
+    }
     loops.set(3 * STRIDE + j, sources[source + 3]);
   }
 
   private void loadCell(PullLoops loops, int j, int at) {
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
       loops.set(axis * STRIDE + j, cells[at + axis] - centre[axis]);
+    }
     loops.set(3 * STRIDE + j, cells[at + CellTree.MASS]);
     for (int k = 0; k < 6; k++) loops.set((4 + k) * STRIDE + j, cells[at + CellTree.MOMENTS + k]);
     loops.set(10 * STRIDE + j, cells[at + CellTree.THIRD]);
@@ -193,7 +198,8 @@ final class Walk {
   }
 
   private static void blank(PullLoops loops, int j, int fields) {
-    for (int field = 0; field < fields; field++)
+    for (int field = 0; field < fields; field++) {
       loops.set(field * STRIDE + j, field < 3 ? ForceLoops.NOWHERE : 0);
+    }
   }
 }

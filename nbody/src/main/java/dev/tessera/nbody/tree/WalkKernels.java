@@ -15,7 +15,10 @@ import java.nio.DoubleBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The tasks that find a region's forces. Where one takes all regions' trees, those come last. */
+/**
+ * The tasks that find a region's forces. Where one takes the cuts and all regions' trees, those
+ * come last.
+ */
 record WalkKernels(ErrorBudget budget, double flopsPerRegion) implements Serializable {
 
   /** From its own tree and the others' crowns. */
@@ -23,10 +26,11 @@ record WalkKernels(ErrorBudget budget, double flopsPerRegion) implements Seriali
     return filling(
             "guess",
             call -> {
-              CellTree own = CellTree.of(call.doubles(2 + region));
+              CellTree own = CellTree.of(call.doubles(3 + region));
               double[] coarse = BodyBoxes.of(own, BodyBoxes.coarseSize(own));
               double[] fine = BodyBoxes.of(own, BodyBoxes.GROUP);
-              budget.guess(around(call, 2, region, coarse), fine);
+              budget.guess(
+                  around(call, 2, region, coarse), BodyBoxes.of(own, 4 * BodyBoxes.GROUP), fine);
               RealArrays.replace(call, 0, fine);
               RealArrays.replace(call, 1, BodyBoxes.joined(fine, coarse));
             })
@@ -63,7 +67,7 @@ record WalkKernels(ErrorBudget budget, double flopsPerRegion) implements Seriali
         call -> {
           if (call.length(1) == 0) return;
           CellTree tree = around(call, 3, region, RealArrays.get(call, 2, DOUBLE));
-          makeRoom(call, 0, call.doubles(3 + region));
+          makeRoom(call, 0, call.doubles(4 + region));
           walk(call, tree);
         };
     return Codelet.named("join and walk")
@@ -82,7 +86,7 @@ record WalkKernels(ErrorBudget budget, double flopsPerRegion) implements Seriali
                       ? new CellTree()
                       : around(call, 4, region, RealArrays.get(call, 2, DOUBLE)))
                   .store(call, 0);
-              makeRoom(call, 1, call.doubles(4 + region));
+              makeRoom(call, 1, call.doubles(5 + region));
             })
         .on(
             RealArrays.reading(
@@ -121,9 +125,10 @@ record WalkKernels(ErrorBudget budget, double flopsPerRegion) implements Seriali
     call.setLength(pulls, Walk.PULL_WIDTH * CellTree.bodiesOf(ownTree));
   }
 
-  private CellTree around(CpuCall call, int firstTree, int region, double[] demands) {
+  private CellTree around(CpuCall call, int cuts, int region, double[] demands) {
     List<DoubleBuffer> trees =
-        IntStream.range(firstTree, call.operandCount()).mapToObj(call::doubles).toList();
-    return new Pruning(demands, budget.softening2()).around(region, trees);
+        IntStream.range(cuts + 1, call.operandCount()).mapToObj(call::doubles).toList();
+    return new Pruning(demands, budget.softening2())
+        .around(region, trees, RealArrays.get(call, cuts, DOUBLE));
   }
 }

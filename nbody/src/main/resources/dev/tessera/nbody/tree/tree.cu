@@ -6,7 +6,7 @@
 #define WIDEST 0.64
 #define STACK 1024
 // The deepest tree. When only this much of the stack is left, cells are opened one at a time.
-#define DEPTH 160
+#define DEPTH 320
 
 struct Cell {
   double x, y, z, reach2, third, fourth, span, mass, first, count, moments[6];

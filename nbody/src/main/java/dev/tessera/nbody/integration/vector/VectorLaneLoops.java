@@ -19,8 +19,9 @@ public final class VectorLaneLoops implements LaneLoops {
     int n = lanes.length;
     for (int i = 0; i < n; i += SPECIES.length()) {
       DoubleVector sum = DoubleVector.zero(SPECIES);
-      for (int k = weights.length - 1; k >= 0; k--)
+      for (int k = weights.length - 1; k >= 0; k--) {
         sum = sum.add(DoubleVector.fromArray(SPECIES, c, (Lanes.TERM + k) * n + i).mul(weights[k]));
+      }
       DoubleVector dt = DoubleVector.fromArray(SPECIES, c, Lanes.SUBSTEP * n + i);
       DoubleVector moved =
           DoubleVector.fromArray(SPECIES, c, Lanes.VELOCITY * n + i)
@@ -41,9 +42,10 @@ public final class VectorLaneLoops implements LaneLoops {
     double scale = 1 / values[node];
     for (int i = 0; i < n; i += SPECIES.length()) {
       DoubleVector rest = DoubleVector.fromArray(SPECIES, c, Lanes.PULL * n + i);
-      for (int k = 0; k < node; k++)
+      for (int k = 0; k < node; k++) {
         rest =
             rest.sub(DoubleVector.fromArray(SPECIES, c, (Lanes.TERM + k) * n + i).mul(values[k]));
+      }
       rest.mul(scale).intoArray(c, (Lanes.TERM + node) * n + i);
     }
   }
