@@ -30,9 +30,10 @@ final class SingleSystem {
   private static final int MAX_BLOCKS = 1024;
 
   /**
-   * From so many massive bodies on, the default tree is ten times as fast on cores, and on GPUs.
+   * From so many massive bodies on, a coarse tree is ten times as fast: on cores, and by estimate
+   * on GPUs.
    */
-  private static final int TREE_PAYS = 50_000;
+  private static final int TREE_PAYS = 60_000;
 
   private static final int TREE_PAYS_ON_GPUS = 2_000_000;
 
@@ -201,7 +202,7 @@ final class SingleSystem {
       engine
           .history()
           .note(
-              "For %d massive bodies, --solver tree takes a step at least ten times as fast, with forces within 0.1%%."
+              "For %d massive bodies, --solver tree takes a step at least ten times as fast, if forces may be off by 1%%."
                   .formatted(massive));
     }
   }

@@ -2,6 +2,7 @@ package dev.tessera.nbody;
 
 import dev.tessera.lazy.Lazy;
 import dev.tessera.nbody.io.SnapshotRows;
+import dev.tessera.nbody.io.SpreadBodies;
 import dev.tessera.nbody.model.Frame;
 import dev.tessera.nbody.model.FrameLoop;
 import dev.tessera.nbody.model.Model;
@@ -21,6 +22,9 @@ final class Stepper {
   /** A few minutes of a core. */
   private static final double CHECKPOINT_FLOPS_PER_CORE = 5e12;
 
+  /** The same, for steps whose work shows only as they run. */
+  private static final double CHECKPOINT_NANOS = 300e9;
+
   /** The least that a step costs, in flops' worth of time. */
   private static final double STEP_OVERHEAD_FLOPS = 5e3;
 
@@ -30,6 +34,7 @@ final class Stepper {
   private final Schedule schedule;
   private final ProgressRecorder recorder;
   private final double flopsPerStep;
+  private final long firstStep;
   private long steppingNanos;
 
   Stepper(
@@ -45,6 +50,7 @@ final class Stepper {
     this.schedule = schedule;
     this.recorder = recorder;
     this.flopsPerStep = flopsPerStep;
+    firstStep = recorder.step();
   }
 
   /** That of one frame. */
@@ -54,7 +60,7 @@ final class Stepper {
 
   Trajectory run(FrameKeeper keeper, SnapshotRows shape) {
     if (!recorder.saves()) keeper.requireRoomFor(schedule.snapshots());
-    long firstStep = recorder.step();
+
     try (keeper) {
       while (recorder.progress() == null || recorder.step() < schedule.steps()) {
         keeper.withLoaded(recorder.progress(), start -> stretch(keeper, start));
@@ -106,12 +112,12 @@ final class Stepper {
     long most =
         Math.max(1, Math.min(model.motion().stepsPerProgram(type.ranks()), stepsPerCheckpoint()));
     long end = step + Math.min(schedule.steps() - step, most);
+    long bytes = (long) Double.BYTES * type.width() * type.blocks().bodies();
+    // Spread snapshots come out by run of rows, so one at a time keeps them in the order of steps.
     long frames =
-        Math.min(
-            FRAMES_PER_STRETCH,
-            1
-                + FRAME_BYTES_PER_STRETCH
-                    / ((long) Double.BYTES * type.width() * type.blocks().bodies()));
+        type.blocks().bodies() > SpreadBodies.RUN
+            ? 1
+            : Math.min(FRAMES_PER_STRETCH, 1 + FRAME_BYTES_PER_STRETCH / bytes);
     List<Long> stops = new ArrayList<>();
     while (step < end && stops.size() < frames) {
       step = Math.min(end, schedule.nextMeasured(step));
@@ -129,6 +135,13 @@ final class Stepper {
             .orElseGet(
                 () ->
                     CHECKPOINT_FLOPS_PER_CORE * type.ranks() * engine.cluster().coresPerExecutor());
-    return (long) (flops / Math.max(STEP_OVERHEAD_FLOPS, flopsPerStep));
+    long byWork = (long) (flops / Math.max(STEP_OVERHEAD_FLOPS, flopsPerStep));
+    if (model.motion().hasFixedWork()) return byWork;
+    long taken = recorder.step() - firstStep;
+    return Math.min(
+        byWork,
+        taken == 0
+            ? 1
+            : (long) ((double) taken * Math.min(16, CHECKPOINT_NANOS / (double) steppingNanos)));
   }
 }

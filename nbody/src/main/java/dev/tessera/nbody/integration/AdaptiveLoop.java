@@ -57,6 +57,11 @@ public record AdaptiveLoop(Blocks blocks, ForceLaw field, double dt, boolean fus
   }
 
   @Override
+  public boolean hasFixedWork() {
+    return false;
+  }
+
+  @Override
   public int width() {
     return ADAPTIVE_WIDTH;
   }

@@ -84,6 +84,11 @@ public record EnsembleModel(BlockCut blocks, SystemPhysics physics, int largest)
   }
 
   @Override
+  public boolean hasFixedWork() {
+    return !physics.isAdaptive();
+  }
+
+  @Override
   public int width() {
     return physics.width();
   }

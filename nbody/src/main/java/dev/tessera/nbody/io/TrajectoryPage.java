@@ -45,7 +45,8 @@ public record TrajectoryPage(
       }
     } else {
       figures.put("Mean squared displacement", value(end, "meanSquaredDisplacement"));
-      figures.put("Diffusion", value(end, "diffusion"));
+      figures.put("Diffusion, from single steps", value(end, "diffusion"));
+      figures.put("Diffusion, from the whole path", value(end, "longTimeDiffusion"));
     }
     DisplayTable settings = new DisplayTable("setting", "value");
     progress.settings().forEach((name, value) -> settings.row(name, value.toString()));
@@ -123,7 +124,7 @@ public record TrajectoryPage(
             .mapToObj(
                 i ->
                     new Point(frame.get(i, 0), frame.get(i, 1))
-                        .named(named ? ids.get(i).toString() : ""))
+                        .labelled(named ? ids.get(i).toString() : ""))
             .toList();
     String some = points.size() < bodies ? " of " + points.size() + " bodies" : "";
     return squared(map("Final positions" + some).scatter("", points), points);

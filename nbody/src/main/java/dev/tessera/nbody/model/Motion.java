@@ -13,6 +13,11 @@ public interface Motion {
   /** The most steps that one program should take, which bounds the lineage of its result. */
   long stepsPerProgram(int ranks);
 
+  /** Whether the work of a step is known before it runs. */
+  default boolean hasFixedWork() {
+    return true;
+  }
+
   /** A body's doubles in a block: those of a frame, and then what it carries, which starts as 0. */
   default int width() {
     return Frame.WIDTH;
