@@ -7,22 +7,36 @@ import dev.tessera.html.Html;
 import dev.tessera.html.NumberFormats;
 import dev.tessera.html.Page;
 import dev.tessera.html.Point;
+import dev.tessera.metrics.cost.Bill;
 import dev.tessera.metrics.cost.Instance;
+import dev.tessera.metrics.sweep.Shell;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Advice for a terminal and for a page. */
 public final class AdviceView {
   private static final int DIGITS = 3;
+  private static final String NEXT_STEP =
+      "To run it on the first of these, with TESSERA_S3 set to a folder on S3:";
 
   private final Advice advice;
   private final List<Prediction> front;
 
+  private final Function<Prediction, List<String>> flags;
+
   public AdviceView(Advice advice) {
+    this(advice, cluster -> List.of());
+  }
+
+  /** With the further flags that renting a cluster at these prices needs. */
+  public AdviceView(Advice advice, Function<Prediction, List<String>> flags) {
+    this.flags = flags;
     this.advice = advice;
     front = advice.front();
   }
@@ -33,7 +47,7 @@ public final class AdviceView {
    * @param all whether to list every cluster, and not only those on the front
    */
   public String toText(boolean all) {
-    List<String> parts = new ArrayList<>(List.of(advice.workload() + "\n" + verdict()));
+    List<String> parts = new ArrayList<>(List.of(advice.workload() + "\n" + headline()));
     if (!advice.clusters().isEmpty()) {
       String heading = all ? "Every cluster, * on the time-cost front" : "The time-cost front";
       parts.add(heading + "\n" + clusters(all ? advice.clusters() : front).toText());
@@ -44,6 +58,7 @@ public final class AdviceView {
     if (!advice.dropped().isEmpty() && (all || advice.clusters().isEmpty())) {
       parts.add("Dropped\n" + dropped().toText());
     }
+    command().ifPresent(line -> parts.add(NEXT_STEP + "\n  " + DisplayTable.printable(line)));
     List<String> notes = new ArrayList<>(notes());
     if (!all) {
       notes.add(
@@ -57,7 +72,10 @@ public final class AdviceView {
   public String toPage() {
     return Page.of(
         "Clusters for " + advice.workload(),
-        Html.paragraph(verdict()),
+        Html.join(headline().lines().map(Html::paragraph).toList()),
+        command()
+            .map(line -> Html.join(Html.paragraph(NEXT_STEP), Html.command(line)))
+            .orElse(Html.EMPTY),
         advice.clusters().isEmpty() ? Html.EMPTY : Html.row(List.of(chart())),
         Html.notes(notes()),
         section("Fat against thin, with as many of the same GPU", pairings()),
@@ -77,7 +95,7 @@ public final class AdviceView {
     if (advice.clusters().stream().anyMatch(Prediction::extrapolated)) {
       notes.add("Times marked ~ are extrapolated from two smaller graphs; --whole simulates all.");
     }
-    notes.add("Costs include EMR's fee. The ranking is by the cost of the " + advice.basis() + ".");
+    notes.add("Costs include EMR's fee. " + Bill.TERMS);
     notes.addAll(advice.priceNotes());
     return notes;
   }
@@ -92,8 +110,44 @@ public final class AdviceView {
           .formatted(deadline, brief(fastest));
     }
     String within = Double.isFinite(advice.deadlineSeconds()) ? " within " + deadline : "";
-    return "The cheapest%s is %s. The fastest is %s."
-        .formatted(within, brief(choice.get()), brief(fastest));
+    Prediction least =
+        advice.clusters().stream()
+            .filter(one -> one.seconds() <= advice.deadlineSeconds())
+            .min(Comparator.comparingDouble(one -> CostBasis.CLUSTER.dollars(one.cost())))
+            .orElseThrow();
+    boolean billsLess =
+        CostBasis.CLUSTER.dollars(least.cost()) < CostBasis.CLUSTER.dollars(choice.get().cost());
+    return "By the cost of the %s, the cheapest%s is %s.%s\nThe fastest is %s."
+        .formatted(
+            basis(),
+            within,
+            brief(choice.get()),
+            billsLess
+                ? "\nThe smallest invoice%s is that of %s.".formatted(within, brief(least))
+                : "",
+            brief(fastest));
+  }
+
+  /** What rents the chosen cluster and runs the workload there. */
+  public Optional<String> command() {
+    return advice
+        .choice()
+        .map(
+            choice -> {
+              List<String> words =
+                  new ArrayList<>(
+                      List.of(
+                          "submit-scripts/emr",
+                          "run",
+                          "--instance-type",
+                          choice.instanceType(),
+                          "--nodes",
+                          "" + choice.nodes()));
+              words.addAll(flags.apply(choice));
+              words.add("--");
+              words.addAll(advice.workload().arguments());
+              return Shell.line(words);
+            });
   }
 
   public Html chart() {
@@ -101,22 +155,28 @@ public final class AdviceView {
         new Chart(
                 "Time and cost",
                 ChartAxis.log("seconds"),
-                ChartAxis.log("dollars for the " + advice.basis()))
-            .size(1100, 520);
+                ChartAxis.log("dollars for the " + basis()))
+            .size(900, 480);
     // First, since earlier labels win where there is not room for all.
-    chart.guide("front", front.stream().map(one -> pointOf(one).named(one.cluster())).toList());
+    advice
+        .choice()
+        .ifPresent(choice -> chart.ring("the choice", pointOf(choice).labelled(choice.cluster())));
+    chart.guide(
+        "the front: none is both faster and cheaper",
+        front.stream()
+            .map(
+                one ->
+                    advice.choice().equals(Optional.of(one))
+                        ? pointOf(one)
+                        : pointOf(one).labelled(one.cluster()))
+            .toList());
     for (Instance.Kind kind : Instance.Kind.values()) {
       List<Point> points =
           advice.clusters().stream().filter(one -> one.kind() == kind).map(this::pointOf).toList();
-      if (!points.isEmpty()) chart.scatter(nameOf(kind) + " nodes", points);
+      if (!points.isEmpty()) chart.scatter(legendOf(kind), points);
     }
     if (Double.isFinite(advice.deadlineSeconds())) {
-      var dollars = advice.clusters().stream().mapToDouble(this::dollars).summaryStatistics();
-      chart.line(
-          "deadline",
-          List.of(
-              new Point(advice.deadlineSeconds(), dollars.getMin()),
-              new Point(advice.deadlineSeconds(), dollars.getMax())));
+      chart.limit("the deadline", advice.deadlineSeconds());
     }
     return chart.toHtml();
   }
@@ -204,21 +264,34 @@ public final class AdviceView {
     return grid.isEmpty() ? Html.EMPTY : Html.section(heading, grid.toHtml());
   }
 
-  private String brief(Prediction cluster) {
-    return "%s: %s s, %s"
+  private String headline() {
+    return (front.isEmpty() ? "" : "These times are simulated. ") + verdict();
+  }
+
+  private String basis() {
+    return advice.basis() == CostBasis.CLUSTER ? "whole cluster" : "operation";
+  }
+
+  private static String brief(Prediction cluster) {
+    return "%s: %s s, %s for the operation and %s for the whole cluster"
         .formatted(
             DisplayTable.printable(cluster.cluster()),
             number(cluster.seconds()),
-            money(dollars(cluster)));
+            money(cluster.cost().operation().withEmr()),
+            money(cluster.cost().cluster().withEmr()));
   }
 
   private Point pointOf(Prediction cluster) {
-    Point point = new Point(cluster.seconds(), dollars(cluster));
-    return front.contains(cluster) ? point : point.named(cluster.cluster());
+    return new Point(cluster.seconds(), advice.basis().dollars(cluster.cost()))
+        .named(cluster.cluster());
   }
 
-  private double dollars(Prediction cluster) {
-    return advice.basis().dollars(cluster.cost());
+  private static String legendOf(Instance.Kind kind) {
+    return switch (kind) {
+      case CPU -> "no GPU";
+      case THIN -> "thin: one GPU in a node";
+      case FAT -> "fat: several GPUs in a node";
+    };
   }
 
   private static String nameOf(Instance.Kind kind) {

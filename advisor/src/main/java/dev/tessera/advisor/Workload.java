@@ -6,6 +6,7 @@ import dev.tessera.graph.ElementType;
 import dev.tessera.metrics.cost.JsonFields;
 import dev.tessera.settings.Setting;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -70,6 +71,15 @@ public record Workload(Kind command, int size, String precision, int steps) {
       case GEMM -> 2 * n * n * n;
       case NBODY -> FLOPS_PER_INTERACTION * n * n * steps;
     };
+  }
+
+  /** The command that runs it on a generated input. */
+  public List<String> arguments() {
+    String input =
+        command == Kind.NBODY
+            ? "--plummer " + size + " --dt 0.001 --softening 0.01 --steps " + steps
+            : "--size " + size;
+    return List.of((command + " " + input + " --precision " + precision).split(" "));
   }
 
   ElementType type() {

@@ -107,7 +107,7 @@ final class AdviseCommand implements Subcommand {
         measured.stream().flatMap(file -> MeasuredRun.read(file, onlyType).stream()).toList();
     Advice advice =
         new Advisor(timings, runs, whole).advise(workload, fleets(workload, runs), basis, deadline);
-    AdviceView view = new AdviceView(advice);
+    AdviceView view = new AdviceView(advice, this::rentingFlags);
     if (page.isPresent()) {
       HadoopFiles.write(
           page.get(), conf, out -> out.write(view.toPage().getBytes(StandardCharsets.UTF_8)));
@@ -123,7 +123,16 @@ final class AdviseCommand implements Subcommand {
             .field("notes", view.notes())
             .line("%s", view.toText(all));
     advice.choice().ifPresent(choice -> summary.field("choice", choice));
+    view.command().ifPresent(line -> summary.field("command", line));
     return summary;
+  }
+
+  private List<String> rentingFlags(Prediction cluster) {
+    List<String> flags = new ArrayList<>(catalogue.asArguments());
+    tariff(catalogue.load(), cluster.instanceType())
+        .spotPrice()
+        .ifPresent(price -> flags.addAll(List.of("--spot-price", String.valueOf(price))));
+    return flags;
   }
 
   private Workload workload() {

@@ -108,7 +108,7 @@ final class ReportCommand implements Subcommand {
       if (imported.isEmpty()) {
         throw new BadInputException(String.join(", ", paths) + " holds no runs.");
       }
-      return files.publish(new Findings(List.of(), scaling, notes), hadoop);
+      return files.publish(new Findings(List.of(), scaling, notes, ""), hadoop);
     }
     if (logs.size() < paths.size()) {
       throw new BadInputException("Give event logs or PaScal's files, not both.");

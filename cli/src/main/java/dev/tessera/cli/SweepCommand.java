@@ -183,7 +183,8 @@ final class SweepCommand implements Subcommand {
       List<SweepRun> runs = sweep.complete(cluster);
       List<String> failures =
           runs.stream().filter(run -> !run.succeeded()).map(sweep::explain).toList();
-      Findings findings = new Findings(List.of(), sweep.analyse(), failures);
+      Findings findings =
+          new Findings(List.of(), sweep.analyse(), failures, Shell.line(plan.setup().command()));
       Summary summary =
           files.publish(
               findings, () -> Csv.of(runs.stream().map(SweepRun::toRow).toList()), hadoop);

@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Every workload on every cluster.
@@ -53,14 +54,9 @@ public record Study(
 
   /** The command line that measures a workload. */
   List<String> commandFor(Workload workload) {
-    String input =
-        workload.command() == Workload.Kind.NBODY
-            ? "--plummer %d --dt 0.001 --softening 0.01 --steps %d"
-                .formatted(workload.size(), workload.steps())
-            : "--size " + workload.size();
-    String line = "%s %s --precision %s --warmup 1 --repeat %d";
-    return List.of(
-        line.formatted(workload.command(), input, workload.precision(), repeat).split(" "));
+    return Stream.concat(
+            workload.arguments().stream(), Stream.of("--warmup", "1", "--repeat", "" + repeat))
+        .toList();
   }
 
   /** Its place among the results, which stays the same when the file gains other entries. */

@@ -47,7 +47,12 @@ public record RunMetrics(
       String appName,
       String sparkVersion,
       String master,
-      Map<String, String> settings) {}
+      Map<String, String> settings) {
+    /** Its id and its name, for a sentence. */
+    public String describe() {
+      return appName.isEmpty() ? appId : appId + " (" + appName + ")";
+    }
+  }
 
   /**
    * How long it took.

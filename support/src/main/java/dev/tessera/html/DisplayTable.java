@@ -13,6 +13,8 @@ public final class DisplayTable {
   private static final Pattern NUMERIC =
       Pattern.compile("[-+$]?(\\d[\\d.,e-]*( ?[%a-zA-Z/]{1,7})?)?");
 
+  private static final int COLUMNS_ON_A_PHONE = 4;
+
   private final List<String> headers;
   private final List<List<?>> rows = new ArrayList<>();
 
@@ -40,7 +42,10 @@ public final class DisplayTable {
   public Html toHtml() {
     boolean[] numeric = numericColumns();
     return Html.of(
-        "<div class=\"scroll\"><table><thead>{}</thead><tbody>{}</tbody></table></div>",
+        "<div>{}<div class=\"scroll\"><table><thead>{}</thead><tbody>{}</tbody></table></div></div>",
+        headers.size() > COLUMNS_ON_A_PHONE
+            ? new Html("<p class=\"cue\">Scroll sideways for all the columns.</p>")
+            : Html.EMPTY,
         htmlRow("th", headers, numeric),
         Html.join(rows.stream().map(row -> htmlRow("td", row, numeric)).toList()));
   }

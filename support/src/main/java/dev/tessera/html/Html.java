@@ -48,6 +48,11 @@ public record Html(String markup) {
     return of("<p>{}</p>", text);
   }
 
+  /** A command, to copy. */
+  public static Html command(String line) {
+    return of("<pre>{}</pre>", line);
+  }
+
   /** What the reader must know before trusting the figures beside it. */
   public static Html notes(List<String> notes) {
     return join(notes.stream().map(note -> of("<p class=\"note\">{}</p>", note)).toList());

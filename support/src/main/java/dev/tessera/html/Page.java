@@ -20,8 +20,9 @@ public final class Page {
             <html lang="en"><head><meta charset="utf-8">
             <meta name="viewport" content="width=device-width, initial-scale=1">
             <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+            <meta name="color-scheme" content="light dark">
             <title>{}</title></head>
-            <body style="margin: 24px auto; padding: 0 20px; max-width: 1240px">{}</body></html>
+            <body class="tessera-page">{}</body></html>
             """,
             title,
             embedded(Html.of("<h1>{}</h1>\n{}", title, Html.join(body))))

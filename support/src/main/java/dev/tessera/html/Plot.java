@@ -1,5 +1,6 @@
 package dev.tessera.html;
 
+import java.awt.geom.Rectangle2D;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -18,13 +19,11 @@ final class Plot {
   private final int right;
   private final int bottom;
 
-  private record Box(double x, double y, double width) {
-    boolean overlaps(Box other) {
-      return x < other.x + other.width
-          && other.x < x + width
-          && Math.abs(y - other.y) < LINE_HEIGHT;
-    }
-  }
+  /** The distances from its point at which a label is tried. */
+  private static final int[] REACHES = {12, 24, 42, 64};
+
+  /** What labels must keep clear of. */
+  private final List<Rectangle2D> taken = new ArrayList<>();
 
   Plot(int width, int height, Scale across, Scale up) {
     this.across = across;
@@ -37,15 +36,17 @@ final class Plot {
   Html axes(String horizontalLabel, String verticalLabel) {
     List<Html> parts = new ArrayList<>();
     List<String> labels = across.labels();
+    int widest = LETTER_WIDTH * (1 + labels.stream().mapToInt(String::length).max().orElse(0));
+    int stride = 1 + widest * (labels.size() - 1) / (right - left + 1);
     for (int i = 0; i < labels.size(); i++) {
       double x = x(across.ticks().get(i));
-      parts.add(Html.of("<path d=\"M{} {}V{}\" stroke=\"#e6eaee\"/>", x, TOP, bottom));
-      parts.add(text(x, bottom + 16, "middle", labels.get(i)));
+      parts.add(Html.of("<path d=\"M{} {}V{}\" class=\"grid\"/>", x, TOP, bottom));
+      if (i % stride == 0) parts.add(text(x, bottom + 16, "middle", labels.get(i)));
     }
     labels = up.labels();
     for (int i = 0; i < labels.size(); i++) {
       double y = y(up.ticks().get(i));
-      parts.add(Html.of("<path d=\"M{} {}H{}\" stroke=\"#e6eaee\"/>", left, y, right));
+      parts.add(Html.of("<path d=\"M{} {}H{}\" class=\"grid\"/>", left, y, right));
       parts.add(text(left - 6, y + 4, "end", labels.get(i)));
     }
     parts.add(
@@ -76,6 +77,7 @@ final class Plot {
 
   Html dot(Point point, String series, String colour) {
     double x = x(point.x());
+    taken.add(new Rectangle2D.Double(x - 4, y(point.y()) - 4, 8, 8));
     Html bar =
         point.high() > point.low()
             ? Html.of(
@@ -91,38 +93,70 @@ final class Plot {
         x,
         y(point.y()),
         colour,
-        point.label().isEmpty() ? series : point.label(),
+        point.name().isEmpty() ? series : point.name(),
         point.x(),
         point.y());
   }
 
-  /** Each label takes the first free corner of its point. Earlier points choose first. */
-  Html labels(List<Point> points) {
-    List<Box> taken = new ArrayList<>();
-    List<Html> labels = new ArrayList<>();
-    for (Point point : points) {
-      if (point.label().isEmpty()) continue;
-      double width = (double) LETTER_WIDTH * point.label().length();
-      double x = x(point.x());
-      double y = y(point.y());
-      for (int corner = 0; corner < 4; corner++) {
-        boolean before = corner >= 2;
-        Box box = new Box(before ? x - 6 - width : x + 6, corner % 2 == 0 ? y - 6 : y + 15, width);
-        if (isInside(box) && taken.stream().noneMatch(box::overlaps)) {
-          taken.add(box);
-          labels.add(text(before ? x - 6 : x + 6, box.y, before ? "end" : "start", point.label()));
-          break;
-        }
-      }
-    }
-    return Html.join(labels);
+  Html ring(Point point) {
+    return Html.of(
+        "<circle cx=\"{}\" cy=\"{}\" r=\"8\" fill=\"none\" stroke=\"currentColor\" stroke-width=\"1.5\"/>",
+        x(point.x()),
+        y(point.y()));
   }
 
-  private boolean isInside(Box box) {
-    return box.x > left
-        && box.x + box.width < right + RIGHT_MARGIN
-        && box.y > TOP
-        && box.y < bottom;
+  Html limit(double value, String colour) {
+    return Html.of(
+        "<path d=\"M{} {}V{}\" stroke=\"{}\" stroke-dasharray=\"5 4\"/>",
+        x(value),
+        TOP,
+        bottom,
+        colour);
+  }
+
+  /**
+   * Each label takes the nearest place that covers no dot or label. Earlier points choose first.
+   */
+  Html labels(List<Point> points) {
+    return Html.join(
+        points.stream().filter(point -> !point.label().isEmpty()).map(this::label).toList());
+  }
+
+  private Html label(Point point) {
+    double width = (LETTER_WIDTH - 0.5) * point.label().length();
+    for (int reach : REACHES) {
+      for (int turn = 0; turn < 8; turn++) {
+        double sideways = Math.cos(turn * Math.PI / 4);
+        double down = Math.sin(turn * Math.PI / 4);
+        double x = x(point.x()) + reach * sideways;
+        double y = y(point.y()) + reach * down;
+        Rectangle2D box =
+            new Rectangle2D.Double(
+                x + width * (Math.round(sideways) - 1) / 2,
+                y + LINE_HEIGHT * (Math.round(down) - 1) / 2.0,
+                width,
+                LINE_HEIGHT);
+        if (!isInside(box) || taken.stream().anyMatch(box::intersects)) continue;
+        taken.add(box);
+        Html leader =
+            Html.of(
+                "<path d=\"M{} {}L{} {}\" stroke=\"#7b8794\" stroke-width=\"0.7\"/>",
+                x(point.x()),
+                y(point.y()),
+                x,
+                y);
+        return Html.join(
+            leader, text(box.getCenterX(), box.getMaxY() - 2, "middle", point.label()));
+      }
+    }
+    return Html.EMPTY;
+  }
+
+  private boolean isInside(Rectangle2D box) {
+    return box.getMinX() > left
+        && box.getMaxX() < right + RIGHT_MARGIN
+        && box.getMinY() > 0
+        && box.getMaxY() < bottom;
   }
 
   private double x(double value) {

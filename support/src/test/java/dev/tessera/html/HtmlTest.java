@@ -6,6 +6,7 @@ import java.io.StringReader;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
@@ -36,7 +37,7 @@ class HtmlTest {
                 new DisplayTable(MARKUP).row(MARKUP).toHtml(),
                 new HeatMap(MARKUP, MARKUP, names, names, List.of(List.of(1.0)), 1).toHtml(),
                 new Chart(MARKUP, ChartAxis.linear(MARKUP), ChartAxis.log(MARKUP))
-                    .line(MARKUP, List.of(new Point(1, 2).named(MARKUP)))
+                    .line(MARKUP, List.of(new Point(1, 2).labelled(MARKUP)))
                     .toHtml()));
     assertThat(page.getElementsByTagName("script").getLength()).isZero();
     assertThat(page.getElementsByTagName("td").item(0).getTextContent()).isEqualTo(MARKUP);
@@ -90,6 +91,19 @@ class HtmlTest {
   }
 
   @Test
+  void tenSeriesHaveTenColours() {
+    Chart chart = new Chart("", ChartAxis.linear("x"), ChartAxis.linear("y"));
+    for (int i = 0; i < 10; i++) chart.scatter("", List.of(new Point(i, i)));
+    assertThat(
+            Pattern.compile("fill=.(#\\w+)")
+                .matcher(chart.toHtml().markup())
+                .results()
+                .map(found -> found.group(1))
+                .distinct())
+        .hasSize(10);
+  }
+
+  @Test
   void pointsThatAnAxisCannotShowAreLeftOut() throws Exception {
     Html chart =
         new Chart("", ChartAxis.log2("x"), ChartAxis.log("y"))
@@ -97,6 +111,10 @@ class HtmlTest {
                 "",
                 List.of(new Point(1, 0), new Point(2, 3).between(-1, 4), new Point(Double.NaN, 1)))
             .toHtml();
-    assertThat(parse(chart).getElementsByTagName("circle").getLength()).isEqualTo(1);
+    assertThat(
+            ((Element) parse(chart).getElementsByTagName("svg").item(0))
+                .getElementsByTagName("circle")
+                .getLength())
+        .isEqualTo(1);
   }
 }

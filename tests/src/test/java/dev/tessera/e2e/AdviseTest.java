@@ -3,6 +3,7 @@ package dev.tessera.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tessera.cli.Main;
 import dev.tessera.runtime.Processor;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,6 +36,14 @@ class AdviseTest {
     assertThat(dollars).hasSize(36).isSorted();
     assertThat(advice.at("/choice/seconds").asDouble()).isBetween(1.0, 20.0);
     assertThat(advice.at("/clusters/0/seconds").asDouble()).isGreaterThan(20);
+    String[] command = advice.get("command").asText().replace("submit-scripts/", "").split(" ");
+    assertThat(Main.commandOf(command)).isEqualTo("emr");
+    assertThat(command)
+        .containsSubsequence(
+            advice.at("/choice/instanceType").asText(),
+            advice.at("/choice/nodes").asText(),
+            "--",
+            "cholesky");
   }
 
   /** It holds the advisor to the runtime's own files and layouts, and says nothing of speed. */
@@ -79,6 +88,10 @@ class AdviseTest {
     assertThat(cluster.at("/measured/seconds")).isEqualTo(run.json(0).path("seconds"));
     assertThat(cluster.path("layout").asText())
         .isEqualTo("tile %s, grid %s", settings.path("tile"), settings.path("grid").asText());
-    assertThat(page).content().contains("&lt;script&gt;mine", "<svg").doesNotContain("<script");
+    assertThat(page)
+        .content()
+        .contains(
+            "&lt;script&gt;mine", "<svg", "times are simulated", "--nodes 1 &apos;--catalogue=")
+        .doesNotContain("<script");
   }
 }

@@ -65,6 +65,11 @@ class HistoryServerTest {
         openTab(browser, server.url() + "/history/" + id, spark);
         assertThat(browser.text()).doesNotContain("unfinished");
         browser.screenshot("history-" + spark);
+        browser.evaluate("document.querySelector('.tessera select').value = 'g4dn.xlarge'");
+        browser.click(".tessera button");
+        Project.eventually("it is priced anew", () -> browser.text().contains("1 x g4dn.xlarge"));
+        browser.click(".tessera td a");
+        assertThat(browser.text()).contains("Details for Stage");
         browser.open(server.url() + "/history/" + id + "/tessera/json/");
         assertThat(
                 new ObjectMapper()
@@ -96,7 +101,7 @@ class HistoryServerTest {
             "1 x c5.xlarge");
     assertThat(browser.evaluate("document.querySelector('.nav-item.active').innerText").asText())
         .isEqualToIgnoringWhitespace("Tessera");
-    assertThat(browser.count(".tessera svg polyline")).isEqualTo(2);
+    assertThat(browser.count(".tessera svg.wide polyline")).isEqualTo(2);
     assertThat(
             browser.evaluate("getComputedStyle(document.querySelector('.tiles')).display").asText())
         .isEqualTo("flex");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.examples.MeasuredRegions;
+import dev.tessera.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,7 +93,43 @@ class ReportTest {
       assertThat(browser.evaluate("performance.getEntriesByType('resource').length").asInt())
           .isZero();
       browser.screenshot("report");
+      assertThat(browser.text())
+          .containsSubsequence(
+              "the longest is app-2", "of size 400 runs", "Karp-Flatt", "at least 60 s");
+
+      browser.becomePhone(390);
+      assertThat(browser.evaluate("document.documentElement.scrollWidth").asInt()).isEqualTo(390);
+      assertThat(
+              browser
+                  .evaluate(
+                      "Math.min(...[...document.querySelectorAll('svg text')].filter(text => text.checkVisibility())"
+                          + ".map(text => 12 * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b)))")
+                  .asDouble())
+          .isBetween(11.0, 16.0);
+      assertThat(browser.evaluate("getComputedStyle(document.body).backgroundColor").asText())
+          .isEqualTo("rgb(20, 25, 31)");
+      assertThat(browser.text()).contains("Scroll sideways");
+      browser.screenshot("report-on-a-phone");
     }
+  }
+
+  @Test
+  void unrelatedApplicationsAreNamedAndNotCompared() throws IOException {
+    Path page = folder.resolve("r.html");
+    Outcome.ofCommand(
+            "report",
+            Project.sharedData("event-logs").toString(),
+            "--instance-type",
+            "c5.xlarge",
+            "--html",
+            page.toString(),
+            "--json")
+        .json(0);
+
+    assertThat(page)
+        .content()
+        .containsPattern("class=.note.>\\w[^<]*\\): It had more GPUs")
+        .doesNotContain("Time against cost");
   }
 
   @Test

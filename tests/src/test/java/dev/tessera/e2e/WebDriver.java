@@ -63,9 +63,36 @@ final class WebDriver implements AutoCloseable {
   }
 
   void follow(String linkText) {
-    JsonNode link =
-        call("POST", session + "/element", Map.of("using", "link text", "value", linkText));
-    call("POST", session + "/element/" + link.elements().next().asText() + "/click", Map.of());
+    click("link text", linkText);
+  }
+
+  void click(String selector) {
+    click("css selector", selector);
+  }
+
+  private void click(String using, String value) {
+    JsonNode found = call("POST", session + "/element", Map.of("using", using, "value", value));
+    call("POST", session + "/element/" + found.elements().next().asText() + "/click", Map.of());
+  }
+
+  /** A phone of this width, set to dark. */
+  void becomePhone(int width) {
+    call(
+        "POST",
+        session + "/goog/cdp/execute",
+        Map.of(
+            "cmd",
+            "Emulation.setDeviceMetricsOverride",
+            "params",
+            Map.of("width", width, "height", 2400, "deviceScaleFactor", 1, "mobile", true)));
+    call(
+        "POST",
+        session + "/goog/cdp/execute",
+        Map.of(
+            "cmd",
+            "Emulation.setEmulatedMedia",
+            "params",
+            Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", "dark")))));
   }
 
   JsonNode evaluate(String expression) {

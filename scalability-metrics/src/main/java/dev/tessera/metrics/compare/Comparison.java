@@ -44,7 +44,7 @@ public record Comparison(@Nullable Resource per, @Nullable String region, Consum
       String obstacle = obstacle(run, units, counted, seconds);
       if (obstacle != null) {
         notes.accept(
-            "%s is left out of the scaling: %s.".formatted(run.identity().appId(), obstacle));
+            "%s is left out of the scaling: %s.".formatted(run.identity().describe(), obstacle));
         continue;
       }
       Measurement first = new Measurement(labels(run), size(run), units, 1, seconds);
@@ -55,8 +55,17 @@ public record Comparison(@Nullable Resource per, @Nullable String region, Consum
     return Scaling.of(counted, measurements);
   }
 
+  /** A session that says nothing of what it did. */
+  private static boolean isShell(RunMetrics run) {
+    return run.timing() == null
+        && !run.identity().settings().containsKey("metrics.labels")
+        && size(run).isEmpty()
+        && SHELLS.contains(run.identity().appName());
+  }
+
   /** The same words for the runs that did the same work. */
   public static String problem(RunMetrics run) {
+    if (isShell(run)) return run.identity().describe();
     String size = size(run);
     return String.join(", ", new TreeMap<>(labels(run)).values())
         + (size.isEmpty() ? "" : " of size " + size);
@@ -140,11 +149,7 @@ public record Comparison(@Nullable Resource per, @Nullable String region, Consum
     boolean whole = region == null && run.timing() == null;
     if (whole && !run.time().finished()) return "it has not finished";
     if (whole && run.work().jobsFailed() > 0) return "one of its jobs failed";
-    boolean described =
-        run.identity().settings().containsKey("metrics.labels") || !size(run).isEmpty();
-    if (whole && !described && SHELLS.contains(run.identity().appName())) {
-      return "it is a shell's session";
-    }
+    if (whole && isShell(run)) return "it is a shell's session";
     if (units < 1) return "it had no " + counted.plural();
     if (seconds > 0) return null;
     return region == null ? "it took no time" : "it has no region '" + region + "'";

@@ -66,7 +66,7 @@ public record Pricing(
     List<String> notes = new ArrayList<>(bill.notes());
     if (clusterSeconds == null) {
       notes.add(
-          "The cluster is billed for the application's time alone, without its own start and end.");
+          "The cluster is taken to live as long as the application. Its own start and end would add minutes.");
     }
     if (!run.time().finished()) notes.add("An unfinished application is billed so far.");
     if (run.capacity().executorsRemoved() > 0) {
@@ -74,7 +74,12 @@ public record Pricing(
     }
     if (run.capacity().peakCores() > (long) workers * prices.worker().vcpus()) {
       notes.add(
-          "An application had more cores than its nodes of %s have. Check the type and the nodes."
+          "It had more cores than its nodes of %s have. Check the type and the nodes."
+              .formatted(bill.instanceType()));
+    }
+    if (run.capacity().peakGpus() > (long) workers * prices.worker().gpus()) {
+      notes.add(
+          "It had more GPUs than its nodes of %s have, so this is not what it cost. Check the type and the nodes."
               .formatted(bill.instanceType()));
     }
     return new Bill(

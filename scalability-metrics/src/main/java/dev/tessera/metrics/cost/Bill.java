@@ -21,4 +21,9 @@ public record Bill(
     Charge cluster,
     Charge idle,
     @Nullable Charge perTflop,
-    List<String> notes) {}
+    List<String> notes) {
+  /** What the two amounts mean, for wherever both are shown. */
+  public static final String TERMS =
+      "Operation is what the workers cost during the work, by the second: the price of one more on a cluster that is up anyway."
+          + " Whole cluster is the invoice: the workers and the primary node that EMR adds, for as long as the cluster lives and for at least 60 s.";
+}

@@ -5,7 +5,6 @@ import dev.tessera.html.Page;
 import dev.tessera.metrics.RunMetrics;
 import dev.tessera.metrics.show.Findings;
 import dev.tessera.metrics.show.Records;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.ui.JettyUtils;
@@ -52,7 +51,10 @@ final class Tab extends SparkUITab {
 
   private String page(Object request, Optional<RunMetrics> run) {
     Html body =
-        run.map(found -> Findings.of(List.of(found)).toTab())
+        run.map(
+                found ->
+                    Findings.toTab(
+                        found, (String) Reflect.call(request, "getParameter", "instanceType")))
             .orElse(
                 Html.paragraph(
                     "This server stored the application before it had Tessera's jar. Clear spark.history.store.path to read it again."));

@@ -6,15 +6,19 @@ import dev.tessera.html.DisplayTable;
 import dev.tessera.html.Html;
 import dev.tessera.html.NumberFormats;
 import dev.tessera.html.Point;
+import dev.tessera.metrics.RunMetrics;
 import dev.tessera.metrics.compare.Comparison;
 import dev.tessera.metrics.compare.Pricing;
 import dev.tessera.metrics.cost.Bill;
 import dev.tessera.metrics.cost.Charge;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -22,61 +26,112 @@ import org.jspecify.annotations.Nullable;
 
 /** The bills of runs, and the front of time against cost. */
 final class CostView {
+  /** Each has a colour. */
+  private static final int MOST_PROBLEMS = 10;
+
   private CostView() {}
 
+  /** The cheapest operation first. */
   static DisplayTable table(List<Findings.Priced> runs) {
     DisplayTable grid =
         new DisplayTable(
             "application",
-            "cluster",
+            "name",
+            "workers",
             "dollars",
             "operation",
             "per TFLOP",
             "whole cluster",
             "of which idle");
-    for (Findings.Priced priced : runs) {
-      Bill bill = priced.cost();
-      if (bill == null) continue;
-      grid.row(
-          row(priced.run().identity().appId(), cluster(bill), "with EMR", bill, Charge::withEmr));
-      grid.row(row("", "", "without", bill, Charge::withoutEmr));
-    }
+    billed(runs)
+        .forEach(
+            (run, bill) -> {
+              grid.row(
+                  row(
+                      List.of(
+                          run.identity().appId(),
+                          RunTables.shortName(run),
+                          cluster(bill),
+                          "with EMR"),
+                      bill,
+                      Charge::withEmr));
+              grid.row(row(List.of("", "", "", "without"), bill, Charge::withoutEmr));
+            });
     return grid;
   }
 
+  /** One that holds for only some of the runs names them. */
   static List<String> notes(List<Findings.Priced> runs) {
-    return runs.stream()
-        .flatMap(priced -> Stream.ofNullable(priced.cost()))
-        .flatMap(bill -> bill.notes().stream())
-        .distinct()
+    Map<RunMetrics, Bill> bills = billed(runs);
+    Map<String, List<String>> byNote = new LinkedHashMap<>();
+    bills.forEach(
+        (run, bill) ->
+            bill.notes()
+                .forEach(
+                    note ->
+                        byNote
+                            .computeIfAbsent(note, none -> new ArrayList<>())
+                            .add(run.identity().describe())));
+    return byNote.entrySet().stream()
+        .map(
+            note ->
+                bills.size() == note.getValue().size()
+                    ? note.getKey()
+                    : Findings.some(note.getValue()) + ": " + note.getKey())
         .toList();
   }
 
-  static Html section(List<Findings.Priced> runs) {
+  /** Unpriced says what to do if no run has a bill. */
+  static Html section(List<Findings.Priced> runs, Html picker, String unpriced) {
     DisplayTable table = table(runs);
     if (table.isEmpty()) {
       return Html.section(
-          "Cost",
-          Html.paragraph(
-              "There is no cost without an instance type. Set spark.tessera.metrics.instanceType, or give the report command --instance-type."));
+          "Cost", Html.paragraph("There is no cost without an instance type. " + unpriced), picker);
     }
     return Html.section(
-        "Cost", Html.row(List.of(front(runs), table.toHtml())), Html.notes(notes(runs)));
+        "Cost",
+        picker,
+        table.toHtml(),
+        Html.paragraph(Bill.TERMS),
+        chart(billed(runs)),
+        Html.notes(notes(runs)));
   }
 
-  /** Only runs of one problem compete, so each problem has a front of its own. */
-  private static Html front(List<Findings.Priced> runs) {
+  private static Map<RunMetrics, Bill> billed(List<Findings.Priced> runs) {
+    Map<RunMetrics, Bill> bills = new LinkedHashMap<>();
+    runs.stream()
+        .filter(priced -> priced.cost() != null)
+        .sorted(
+            Comparator.comparingDouble(
+                priced -> Objects.requireNonNull(priced.cost()).operation().withEmr()))
+        .forEach(priced -> bills.put(priced.run(), priced.cost()));
+    return bills;
+  }
+
+  /**
+   * All runs or none. Only those of one problem compete, so each problem has a front of its own.
+   */
+  private static Html chart(Map<RunMetrics, Bill> bills) {
     Map<String, List<Point>> byProblem = new LinkedHashMap<>();
-    for (Findings.Priced priced : runs) {
-      Bill bill = priced.cost();
-      if (bill == null) continue;
-      Point point = new Point(Pricing.operationSeconds(priced.run()), bill.operation().withEmr());
-      byProblem
-          .computeIfAbsent(Comparison.problem(priced.run()), problem -> new ArrayList<>())
-          .add(point.named(cluster(bill)));
-    }
-    byProblem.values().removeIf(points -> points.size() < 2);
-    if (byProblem.isEmpty()) return Html.EMPTY;
+    Set<List<String>> labelled = new HashSet<>();
+    bills.forEach(
+        (run, bill) -> {
+          String problem = Comparison.problem(run);
+          Point point =
+              new Point(Pricing.operationSeconds(run), bill.operation().withEmr())
+                  .named(run.identity().describe() + " on " + cluster(bill));
+          // The legend names the problem, and repetitions lie together.
+          byProblem
+              .computeIfAbsent(problem, none -> new ArrayList<>())
+              .add(
+                  labelled.add(List.of(problem, cluster(bill)))
+                      ? point.labelled(cluster(bill))
+                      : point);
+        });
+    boolean showsAll =
+        byProblem.size() <= MOST_PROBLEMS
+            && bills.values().stream().allMatch(bill -> bill.operation().withEmr() > 0);
+    if (!showsAll || labelled.size() == byProblem.size()) return Html.EMPTY;
     Chart chart =
         new Chart(
                 "Time against cost, and each problem's front (dashed)",
@@ -84,15 +139,10 @@ final class CostView {
                 ChartAxis.log("its dollars, with EMR"))
             .size(900, 360);
     byProblem.forEach(
-        (problem, points) -> {
-          List<Point> front = unbeaten(points);
-          chart.scatter(
-              problem,
-              points.stream()
-                  .map(point -> front.contains(point) ? point : point.named(""))
-                  .toList());
-          chart.fit("", front.stream().map(point -> point.named("")).toList());
-        });
+        (problem, points) ->
+            chart
+                .scatter(problem, points)
+                .fit("", unbeaten(points).stream().map(point -> point.labelled("")).toList()));
     return chart.toHtml();
   }
 
@@ -112,21 +162,19 @@ final class CostView {
     return bill.nodes() + " x " + bill.instanceType();
   }
 
-  private static Object[] row(
-      String application, String cluster, String kind, Bill bill, ToDoubleFunction<Charge> amount) {
+  private static Object[] row(List<String> names, Bill bill, ToDoubleFunction<Charge> amount) {
     Function<@Nullable Charge, String> dollars =
         charge ->
             charge == null
                 ? NumberFormats.ABSENT
                 : "$" + NumberFormats.format(amount.applyAsDouble(charge), 3);
-    return new Object[] {
-      application,
-      cluster,
-      kind,
-      dollars.apply(bill.operation()),
-      dollars.apply(bill.perTflop()),
-      dollars.apply(bill.cluster()),
-      dollars.apply(bill.idle())
-    };
+    return Stream.concat(
+            names.stream(),
+            Stream.of(
+                dollars.apply(bill.operation()),
+                dollars.apply(bill.perTflop()),
+                dollars.apply(bill.cluster()),
+                dollars.apply(bill.idle())))
+        .toArray();
   }
 }

@@ -7,6 +7,8 @@ import dev.tessera.metrics.RunMetrics;
 import dev.tessera.metrics.compare.Comparison;
 import dev.tessera.metrics.compare.Pricing;
 import dev.tessera.metrics.cost.Bill;
+import dev.tessera.metrics.cost.Catalogue;
+import dev.tessera.metrics.cost.Instance;
 import dev.tessera.metrics.scaling.Resource;
 import dev.tessera.metrics.scaling.Scaling;
 import dev.tessera.metrics.scaling.Series;
@@ -23,8 +25,10 @@ import org.jspecify.annotations.Nullable;
  * All that a report says, in each of its forms.
  *
  * @param scaling has no series if there is nothing to compare
+ * @param swept the command of a sweep; empty for a report
  */
-public record Findings(List<Priced> runs, Scaling scaling, List<String> notes) {
+public record Findings(List<Priced> runs, Scaling scaling, List<String> notes, String swept) {
+  private static final int MOST_NAMED = 3;
   private static final int MAX_DETAILED_RUNS = 100;
 
   /** A run, and its cost if its instance type is known. */
@@ -50,23 +54,44 @@ public record Findings(List<Priced> runs, Scaling scaling, List<String> notes) {
             .of(runs.size() > 1 || region != null ? runs : List.of());
     List<Series> compared =
         all.series().stream().filter(series -> series.measurements().size() > 1).toList();
-    if (compared.size() < all.series().size() && runs.size() > 1) {
+    List<String> alone =
+        all.series().stream()
+            .filter(series -> series.measurements().size() == 1)
+            .map(Series::name)
+            .toList();
+    if (!alone.isEmpty() && runs.size() > 1) {
       notes.add(
-          "A run has no scaling unless another has its name, or its spark.tessera.metrics.labels.");
+          some(alone)
+              + ": no scaling, since no other run has that name or those spark.tessera.metrics.labels.");
     }
-    if (compared.stream().anyMatch(series -> series.diagrams().sizes().contains(""))) {
+    List<String> unsized =
+        compared.stream()
+            .filter(series -> series.diagrams().sizes().contains(""))
+            .map(Series::name)
+            .toList();
+    if (!unsized.isEmpty()) {
       notes.add(
-          "Runs that state no size are taken to have done the same work. If they did not, set spark.tessera.metrics.size.");
+          some(unsized)
+              + ": runs that state no size are taken to have done the same work. If they did not, set spark.tessera.metrics.size.");
     }
-    return new Findings(priced, new Scaling(all.per(), compared), List.copyOf(notes));
+    return new Findings(priced, new Scaling(all.per(), compared), List.copyOf(notes), "");
+  }
+
+  /** The first few names, and how many more there are. */
+  static String some(List<String> names) {
+    String first = String.join("; ", names.subList(0, Math.min(MOST_NAMED, names.size())));
+    return names.size() > MOST_NAMED
+        ? first + " and " + (names.size() - MOST_NAMED) + " more"
+        : first;
   }
 
   public String toText() {
     List<String> blocks = new ArrayList<>();
+    if (!swept.isEmpty()) blocks.add("Sweep of " + DisplayTable.printable(swept));
     if (runs.size() == 1) blocks.addAll(RunTables.describe(runs.get(0).run));
     if (runs.size() > 1) blocks.add(RunTables.overview(runs).toText());
     DisplayTable costs = CostView.table(runs);
-    if (!costs.isEmpty()) blocks.add(costs.toText());
+    if (!costs.isEmpty()) blocks.add(costs.toText() + System.lineSeparator() + Bill.TERMS);
     blocks.add(ScalingTables.toText(scaling));
     Stream<String> warnings =
         runs.stream()
@@ -74,7 +99,7 @@ public record Findings(List<Priced> runs, Scaling scaling, List<String> notes) {
             .flatMap(
                 run ->
                     RunTables.warnings(run).stream()
-                        .map(text -> run.identity().appId() + ": " + text));
+                        .map(text -> run.identity().describe() + ": " + text));
     blocks.add(
         Stream.of(warnings, CostView.notes(runs).stream(), notes.stream())
             .flatMap(some -> some.map(note -> "note: " + DisplayTable.printable(note)))
@@ -107,11 +132,14 @@ public record Findings(List<Priced> runs, Scaling scaling, List<String> notes) {
   }
 
   public String toHtml() {
-    List<Html> body = new ArrayList<>(List.of(Html.notes(notes), ScalingFigures.toHtml(scaling)));
+    List<Html> body = new ArrayList<>(List.of(swept.isEmpty() ? Html.EMPTY : Html.command(swept)));
+    Highlights.of(this).forEach(sentence -> body.add(Html.paragraph(sentence)));
     if (runs.size() == 1) {
-      body.add(Html.section(runs.get(0).run.identity().appName(), RunFigures.of(runs.get(0).run)));
+      body.add(
+          Html.section(
+              runs.get(0).run.identity().appName(), RunFigures.of(runs.get(0).run, false)));
     }
-    if (!runs.isEmpty()) body.add(CostView.section(runs));
+    body.add(ScalingFigures.toHtml(scaling));
     if (runs.size() > 1) {
       body.add(
           Html.section(
@@ -123,15 +151,43 @@ public record Findings(List<Priced> runs, Scaling scaling, List<String> notes) {
       body.add(
           Html.paragraph("Only the first " + MAX_DETAILED_RUNS + " runs are shown in detail."));
     }
-    return Page.of("Tessera report", Html.join(body));
+    if (!runs.isEmpty()) {
+      body.add(
+          CostView.section(
+              runs,
+              Html.EMPTY,
+              "Give the report command --instance-type, or run with spark.tessera.metrics.instanceType."));
+    }
+    if (!notes.isEmpty()) body.add(Html.section("Notes", Html.notes(notes)));
+    return Page.of(swept.isEmpty() ? "Tessera report" : "Tessera sweep", Html.join(body));
   }
 
-  /** The body of the tab in Spark's UI. */
-  public Html toTab() {
+  /** The body of the tab in Spark's UI, on which the reader can choose the instance type. */
+  public static Html toTab(RunMetrics run, @Nullable String instanceType) {
+    List<String> types = Catalogue.builtIn().instances().stream().map(Instance::name).toList();
+    Pricing pricing =
+        instanceType != null && types.contains(instanceType)
+            ? new Pricing(Pricing.DEFAULT.tariff(), instanceType, null, null)
+            : Pricing.DEFAULT;
+    Findings found = of(List.of(run), null, null, pricing, List.of());
+    Bill bill = found.runs.get(0).cost;
+    List<Html> options =
+        types.stream()
+            .map(
+                type ->
+                    Html.of(
+                        "<option{}>{}</option>",
+                        bill != null && bill.instanceType().equals(type) ? " selected" : "",
+                        type))
+            .toList();
+    Html picker =
+        Html.of(
+            "<form><label>The workers' type <select name=\"instanceType\">{}</select></label> <button>Price it</button></form>",
+            Html.join(options));
     return Html.join(
-        Html.join(runs.stream().map(priced -> RunFigures.of(priced.run)).toList()),
-        CostView.section(runs),
-        Html.notes(notes));
+        RunFigures.of(run, true),
+        CostView.section(found.runs, picker, "Choose one."),
+        Html.notes(found.notes));
   }
 
   private static Html folded(Priced priced) {
@@ -140,7 +196,7 @@ public record Findings(List<Priced> runs, Scaling scaling, List<String> notes) {
         "<details><summary>{} ({})</summary>{}</details>",
         identity.appName(),
         identity.appId(),
-        RunFigures.of(priced.run));
+        RunFigures.of(priced.run, false));
   }
 
   private static Map<String, @Nullable Object> fieldsOf(Priced priced) {

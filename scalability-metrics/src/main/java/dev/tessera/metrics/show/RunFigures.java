@@ -15,7 +15,7 @@ final class RunFigures {
 
   private RunFigures() {}
 
-  static Html of(RunMetrics run) {
+  static Html of(RunMetrics run, boolean inSparksUi) {
     DisplayTable details = new DisplayTable("", "");
     RunTables.details(run).forEach(details::row);
     return Html.join(
@@ -28,7 +28,7 @@ final class RunFigures {
                 titled("Regions", RunTables.regions(run)),
                 titled("Tessera's programs", RunTables.programs(run)),
                 titled("Devices, during those programs", RunTables.devices(run)),
-                titled("The longest stages", RunTables.stages(run, STAGES)))));
+                titled("The longest stages", RunTables.stages(run, STAGES, inSparksUi)))));
   }
 
   private static Html timeline(RunMetrics run) {

@@ -1,6 +1,7 @@
 package dev.tessera.metrics.show;
 
 import dev.tessera.html.DisplayTable;
+import dev.tessera.html.Html;
 import dev.tessera.html.NumberFormats;
 import dev.tessera.memory.Bytes;
 import dev.tessera.metrics.RunMetrics;
@@ -39,8 +40,7 @@ final class RunTables {
       RunMetrics run = priced.run();
       grid.row(
           run.identity().appId(),
-          StringUtils.abbreviate(run.identity().appName(), NAME_WIDTH)
-              + (run.time().finished() ? "" : " (unfinished)"),
+          shortName(run) + (run.time().finished() ? "" : " (unfinished)"),
           time(run.time().observedMs()),
           time(run.time().driverOnlyMs()),
           run.capacity().peakCores(),
@@ -51,6 +51,10 @@ final class RunTables {
           skew(run));
     }
     return grid;
+  }
+
+  static String shortName(RunMetrics run) {
+    return StringUtils.abbreviate(run.identity().appName(), NAME_WIDTH);
   }
 
   /** Blocks of text on one run. */
@@ -65,7 +69,7 @@ final class RunTables {
                     (name, value) ->
                         lines.add(DisplayTable.printable("  %-17s %s".formatted(name, value)))));
     List<String> blocks = new ArrayList<>(List.of(String.join(System.lineSeparator(), lines)));
-    Stream.of(regions(run), programs(run), devices(run), stages(run, STAGES_ON_A_TERMINAL))
+    Stream.of(regions(run), programs(run), devices(run), stages(run, STAGES_ON_A_TERMINAL, false))
         .filter(grid -> !grid.isEmpty())
         .forEach(grid -> blocks.add(grid.toText()));
     return blocks;
@@ -184,7 +188,7 @@ final class RunTables {
           program.name(),
           program.runs(),
           program.seconds(),
-          program.flops() / program.seconds() / 1e9,
+          giga(program.flops() / program.seconds()),
           Bytes.format(program.bytesSent()),
           Bytes.format(program.bytesSpilled()));
     }
@@ -209,7 +213,7 @@ final class RunTables {
           device.device(),
           device.workers(),
           device.tasks(),
-          device.flops() / 1e9,
+          giga(device.flops()),
           device.busySeconds(),
           device.copySeconds(),
           device.waitSeconds(),
@@ -219,7 +223,7 @@ final class RunTables {
     return grid;
   }
 
-  static DisplayTable stages(RunMetrics run, int most) {
+  static DisplayTable stages(RunMetrics run, int most, boolean linked) {
     DisplayTable grid =
         new DisplayTable("stage", "name", "time", "tasks", "median task", "longest task");
     run.stages().stream()
@@ -227,7 +231,7 @@ final class RunTables {
         .forEach(
             stage ->
                 grid.row(
-                    stage.id() + (stage.attempt() > 0 ? "." + stage.attempt() : ""),
+                    idOf(stage, linked),
                     StringUtils.abbreviate(stage.name(), STAGE_WIDTH)
                         + (stage.failed() ? " (failed)" : ""),
                     time(stage.durationMs()),
@@ -237,12 +241,29 @@ final class RunTables {
     return grid;
   }
 
+  /** Work that states no flops has no rate. */
+  private static double giga(double flops) {
+    return flops > 0 ? flops / 1e9 : Double.NaN;
+  }
+
+  /** A link leads from the tab to Spark's own page of the stage. */
+  private static Object idOf(RunMetrics.Stage stage, boolean linked) {
+    String id = stage.id() + (stage.attempt() > 0 ? "." + stage.attempt() : "");
+    return linked
+        ? Html.of(
+            "<a href=\"../stages/stage/?id={}&amp;attempt={}\">{}</a>",
+            stage.id(),
+            stage.attempt(),
+            id)
+        : id;
+  }
+
   private static String skew(RunMetrics run) {
     Double skew = run.work().skew();
     return skew == null ? NumberFormats.ABSENT : NumberFormats.format(skew, 3) + "x";
   }
 
-  private static String time(long millis) {
+  static String time(long millis) {
     double seconds = millis / 1e3;
     return seconds < 7200
         ? NumberFormats.format(seconds, 3) + " s"

@@ -52,7 +52,13 @@ public final class ScalingFigures {
     DisplayTable fits = ScalingTables.fits(series);
     return Html.section(
         ScalingTables.title(series),
-        most == baseline ? Html.EMPTY : Html.join(Html.row(curves()), Html.row(heatMaps())),
+        most == baseline
+            ? Html.EMPTY
+            : Html.join(
+                Html.row(curves()),
+                Html.paragraph(
+                    "A change is the efficiency's, in percentage points, from the size or the count before."),
+                Html.row(heatMaps())),
         Html.row(
             List.of(
                 ScalingTables.cells(per, series).toHtml(),
@@ -119,9 +125,9 @@ public final class ScalingFigures {
             .reduce(0, Math::max);
     return List.of(
         heatMap("Efficiency, %", diagrams.efficiency(), 0, 0, 100),
-        heatMap("Scalability: a larger size", diagrams.scalability(), 1, 0, bound),
-        heatMap("Strong: more " + per.plural(), diagrams.strong(), 0, 1, bound),
-        heatMap("Weak: both", diagrams.weak(), 1, 1, bound));
+        heatMap("Change with a larger size, points", diagrams.scalability(), 1, 0, bound),
+        heatMap("Strong: with more " + per.plural() + ", points", diagrams.strong(), 0, 1, bound),
+        heatMap("Weak: with both, points", diagrams.weak(), 1, 1, bound));
   }
 
   private Html heatMap(

@@ -117,8 +117,11 @@ public final class ScalingTables {
             .filter(fit -> !fit.remark().isEmpty())
             .map(
                 fit ->
-                    (fit.parameters().isEmpty() ? "No %s fit. %s" : "%s: %s")
-                        .formatted(lawOf(fit), fit.remark()));
+                    (fit.parameters().isEmpty() ? "No %s fit%s. %s" : "%s%s: %s")
+                        .formatted(
+                            lawOf(fit),
+                            fit.size().isEmpty() ? "" : " for size " + fit.size(),
+                            fit.remark()));
     return Stream.concat(series.notes().stream(), remarks).distinct().toList();
   }
 
