@@ -5,7 +5,7 @@ import dev.tessera.dense.Cholesky;
 import dev.tessera.dense.TiledMatrix;
 import org.apache.spark.sql.SparkSession;
 
-/** Factors a positive definite matrix and solves with it. This is the README's example. */
+/** Factors a positive definite matrix and solves with it. */
 public final class LinearSolve {
   private LinearSolve() {}
 

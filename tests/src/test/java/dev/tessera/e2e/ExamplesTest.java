@@ -73,7 +73,9 @@ class ExamplesTest {
   @ParameterizedTest
   @CsvSource({
     "dev.tessera.examples.OptionPricing, 24.58883",
-    "dev.tessera.examples.HeatStencil, |250000|"
+    "dev.tessera.examples.HeatStencil, |250000|",
+    // ln n + 0.5772156649 + 1 / 2n
+    "dev.tessera.examples.HarmonicSum, 16.47216782"
   })
   void theOthersPrintTheirTables(Class<?> example, String output) {
     Outcome outcome = Outcome.ofExample(example);

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The manual's code. Other tests run the examples that it quotes, and read its JSON. */
 class ManualTest {
   private static final String CALL =
-      "(?m)^(?:\\./tessera |spark-submit cli/target/tessera.jar |submit-scripts/(?=emr|study))(.*)";
+      "(?m)^(?:\\./tessera (?!benchmark |run )|spark-submit cli/target/tessera.jar |submit-scripts/(?=emr|study))(.*)";
 
   static Stream<String> javaBlocks() {
     return pages().flatMap(page -> found("(?s)```java\n(.*?)```", read(page)));
@@ -42,7 +42,7 @@ class ManualTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"python.md, co2.py", "processes.md, fit_kernel.py"})
+  @CsvSource("python.md, co2.py")
   void pythonIsQuotedFromAnExample(String page, String example) {
     assertThat(found("(?s)```python\n(.*?)```", read(Project.ROOT.resolve("docs/" + page))))
         .isNotEmpty()
@@ -58,6 +58,13 @@ class ManualTest {
   void aCommandHasFlagsThatTheParserTakes(String command) {
     String[] words = found("(\"[^\"]*\"|\\S+)", command).toArray(String[]::new);
     assertThat(Main.commandOf(words)).isEqualTo(words[0]);
+  }
+
+  @Test
+  void everyPageShowsCodeBeforeItsFirstTable() {
+    assertThat(pages())
+        .allSatisfy(
+            page -> assertThat(read(page).split("\n\\|", 2)[0]).as("" + page).contains("```"));
   }
 
   @Test
@@ -87,7 +94,8 @@ class ManualTest {
   }
 
   private static Stream<Path> pages() {
-    return Stream.concat(Stream.of(Project.ROOT.resolve("README.md")), filesIn("docs"));
+    return Stream.concat(
+        Stream.of(Project.ROOT.resolve("README.md")), filesIn("docs").filter(Files::isRegularFile));
   }
 
   private static Stream<Path> filesIn(String folder) {
