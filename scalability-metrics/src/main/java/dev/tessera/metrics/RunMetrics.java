@@ -47,12 +47,7 @@ public record RunMetrics(
       String appName,
       String sparkVersion,
       String master,
-      Map<String, String> settings) {
-    /** Its id and its name, for a sentence. */
-    public String describe() {
-      return appName.isEmpty() ? appId : appId + " (" + appName + ")";
-    }
-  }
+      Map<String, String> settings) {}
 
   /**
    * How long it took.

@@ -43,7 +43,7 @@ class AdviseTest {
             advice.at("/choice/instanceType").asText(),
             advice.at("/choice/nodes").asText(),
             "--",
-            "cholesky");
+            "nbody");
   }
 
   /** It holds the advisor to the runtime's own files and layouts, and says nothing of speed. */

@@ -43,8 +43,7 @@ public record Comparison(@Nullable Resource per, @Nullable String region, Consum
       double seconds = seconds(run);
       String obstacle = obstacle(run, units, counted, seconds);
       if (obstacle != null) {
-        notes.accept(
-            "%s is left out of the scaling: %s.".formatted(run.identity().describe(), obstacle));
+        notes.accept("%s is left out of the scaling: %s.".formatted(nameOf(run), obstacle));
         continue;
       }
       Measurement first = new Measurement(labels(run), size(run), units, 1, seconds);
@@ -53,6 +52,12 @@ public record Comparison(@Nullable Resource per, @Nullable String region, Consum
       measurements.add(new Measurement(first.labels(), first.size(), units, repetition, seconds));
     }
     return Scaling.of(counted, measurements);
+  }
+
+  /** A run's id and its name, for a sentence. */
+  public static String nameOf(RunMetrics run) {
+    RunMetrics.Identity app = run.identity();
+    return app.appName().isEmpty() ? app.appId() : app.appId() + " (" + app.appName() + ")";
   }
 
   /** A session that says nothing of what it did. */
@@ -65,7 +70,7 @@ public record Comparison(@Nullable Resource per, @Nullable String region, Consum
 
   /** The same words for the runs that did the same work. */
   public static String problem(RunMetrics run) {
-    if (isShell(run)) return run.identity().describe();
+    if (isShell(run)) return nameOf(run);
     String size = size(run);
     return String.join(", ", new TreeMap<>(labels(run)).values())
         + (size.isEmpty() ? "" : " of size " + size);

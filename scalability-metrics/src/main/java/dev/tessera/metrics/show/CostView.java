@@ -71,7 +71,7 @@ final class CostView {
                     note ->
                         byNote
                             .computeIfAbsent(note, none -> new ArrayList<>())
-                            .add(run.identity().describe())));
+                            .add(Comparison.nameOf(run))));
     return byNote.entrySet().stream()
         .map(
             note ->
@@ -119,7 +119,7 @@ final class CostView {
           String problem = Comparison.problem(run);
           Point point =
               new Point(Pricing.operationSeconds(run), bill.operation().withEmr())
-                  .named(run.identity().describe() + " on " + cluster(bill));
+                  .named(Comparison.nameOf(run) + " on " + cluster(bill));
           // The legend names the problem, and repetitions lie together.
           byProblem
               .computeIfAbsent(problem, none -> new ArrayList<>())

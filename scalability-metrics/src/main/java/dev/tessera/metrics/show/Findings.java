@@ -99,7 +99,7 @@ public record Findings(List<Priced> runs, Scaling scaling, List<String> notes, S
             .flatMap(
                 run ->
                     RunTables.warnings(run).stream()
-                        .map(text -> run.identity().describe() + ": " + text));
+                        .map(text -> Comparison.nameOf(run) + ": " + text));
     blocks.add(
         Stream.of(warnings, CostView.notes(runs).stream(), notes.stream())
             .flatMap(some -> some.map(note -> "note: " + DisplayTable.printable(note)))

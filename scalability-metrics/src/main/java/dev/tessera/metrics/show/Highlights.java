@@ -2,6 +2,7 @@ package dev.tessera.metrics.show;
 
 import dev.tessera.html.NumberFormats;
 import dev.tessera.metrics.RunMetrics;
+import dev.tessera.metrics.compare.Comparison;
 import dev.tessera.metrics.scaling.Resource;
 import dev.tessera.metrics.scaling.Series;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ final class Highlights {
           "Of %d applications, the longest is %s: %s."
               .formatted(
                   runs.size(),
-                  longest.identity().describe(),
+                  Comparison.nameOf(longest),
                   RunTables.time(longest.time().observedMs())));
       RunMetrics idlest =
           Collections.max(
@@ -34,7 +35,7 @@ final class Highlights {
       sentences.add(
           "The most idle core time is that of %s, whose cores were %s busy."
               .formatted(
-                  idlest.identity().describe(),
+                  Comparison.nameOf(idlest),
                   NumberFormats.percent(idlest.capacity().coreUtilization())));
       findings.runs().stream()
           .filter(priced -> priced.cost() != null)
@@ -44,7 +45,7 @@ final class Highlights {
                   sentences.add(
                       "The largest invoice is that of %s: $%s."
                           .formatted(
-                              dearest.run().identity().describe(),
+                              Comparison.nameOf(dearest.run()),
                               NumberFormats.format(invoice(dearest), 3))));
     }
     findings
