@@ -9,9 +9,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tessera.Tessera;
 import dev.tessera.memory.Traffic.Route;
-import java.util.Map;
-import org.apache.spark.sql.functions;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -114,31 +111,5 @@ class TreeTest extends SparkSuite {
     assertThatThrownBy(() -> tree.tolerance(0.1)).hasMessageContaining("from 1.0E-6 to 0.01");
     assertThatThrownBy(() -> tree.integrator(Integrator.ADAPTIVE).run(tessera, Schedule.of(1, 1)))
         .hasMessageContaining("direct solver");
-  }
-
-  @Test
-  @Tag("long")
-  void aPlummerSphereStaysInEquilibrium() {
-    Trajectory run =
-        Gravity.of(Bodies.plummer(100_000, 1))
-            .softening(0.02)
-            .solver(Solver.TREE)
-            .tolerance(1e-2)
-            .centre()
-            .run(tessera, Schedule.of(0.01, 2000).snapshotEvery(400).measureEvery(100));
-
-    for (Map<String, Number> at : run.measurements()) {
-      assertThat(at.get("energy").doubleValue())
-          .isCloseTo(run.first("energy"), withinPercentage(0.1));
-    }
-    // The model's is 0.769.
-    assertThat(
-            run.snapshots()
-                .groupBy("step")
-                .agg(functions.expr("median(sqrt(x * x + y * y + z * z))"))
-                .collectAsList())
-        .hasSize(6)
-        .allSatisfy(
-            radius -> assertThat(radius.getDouble(1)).isCloseTo(0.769, withinPercentage(2)));
   }
 }

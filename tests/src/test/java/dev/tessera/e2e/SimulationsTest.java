@@ -3,6 +3,7 @@ package dev.tessera.e2e;
 import static dev.tessera.e2e.Outcome.ofCommand;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.examples.StarCluster;
@@ -12,8 +13,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The nbody and brownian commands of the packaged jar. */
@@ -108,9 +111,52 @@ class SimulationsTest {
     assertThat(lines.get(4)).contains(",y,b,", "escape");
   }
 
+  /** In a JVM of its own, since the tests' has no optimizing compiler. */
+  @Tag("long")
+  @Test
+  @Timeout(1800)
+  void aPlummerSphereStaysInEquilibrium() throws IOException {
+    Path out = folder.resolve("sphere.csv");
+    String command =
+        "%s nbody --plummer 100000 --centre --solver tree --tolerance 1e-2 --softening 0.02 --dt 0.01 --measure-every 100 --checkpoint %s/saved --resume --out %s --json --steps "
+            .formatted(Outcome.LAUNCHER, folder, out);
+    for (int steps = 500; steps <= 2000; steps += 500) {
+      JsonNode run =
+          Outcome.of(Map.of("TESSERA_JAVA_OPTS", ""), (command + steps).split(" ")).json(0);
+      assertThat(run.get("history").findValues("energy"))
+          .hasSize(steps / 100 + 1)
+          .allSatisfy(
+              energy ->
+                  assertThat(energy.asDouble())
+                      .isCloseTo(run.get("initialEnergy").asDouble(), withinPercentage(0.1)));
+      assertThat(medianRadius(Files.readAllLines(out)))
+          .as("the model's half-mass radius")
+          .isCloseTo(0.769, withinPercentage(2));
+    }
+  }
+
+  private static double medianRadius(List<String> table) {
+    int x = List.of(table.get(0).split(",")).indexOf("x");
+    double[] squares =
+        table.stream()
+            .skip(1)
+            .mapToDouble(
+                row ->
+                    Stream.of(row.split(","))
+                        .skip(x)
+                        .limit(3)
+                        .mapToDouble(Double::parseDouble)
+                        .map(value -> value * value)
+                        .sum())
+            .sorted()
+            .toArray();
+    return Math.sqrt(squares[squares.length / 2]);
+  }
+
   /** The bodies' values alone would take most of that heap. */
   @Tag("long")
   @Test
+  @Timeout(900)
   void theDriversHeapDoesNotGrowWithTheBodies() {
     String run =
         " --solver tree --tolerance 1e-2 --dt 0.001 --json --master local-cluster[2,1,2048] --conf spark.testing.reservedMemory=0";
