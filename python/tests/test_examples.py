@@ -94,6 +94,7 @@ def test_value_at_risk_is_the_closed_form():
     assert found["value_at_risk"] == pytest.approx(2.3263 * deviation, rel=0.04)
 
 
+@pytest.mark.long
 def test_the_notebook_draws_its_plot(co2, monkeypatch):
     for name, value in (QUICK_START | {"CO2": co2, "PYTHONPATH": str(ROOT / "python")}).items():
         monkeypatch.setenv(name, value)

@@ -194,6 +194,7 @@ def test_bounds_and_fixed_parameters_hold_and_are_reported(tessera):
 
 
 @pytest.mark.classic
+@pytest.mark.long
 def test_a_genomic_relationship_gives_reml_and_gblup(tessera, spark, tmp_path):
     markers = RANDOM.normal(size=(90, 40))
     relation = markers @ markers.T / 40

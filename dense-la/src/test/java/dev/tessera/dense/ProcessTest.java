@@ -103,6 +103,7 @@ class ProcessTest {
   }
 
   @Test
+  @Tag("long")
   void aSearchOnVecchiasLikelihoodEndsNearTheFullOnesPeak() {
     TiledMatrix points = TiledMatrix.uniform(tessera, 1300, 2, 1);
     Kernel truth = Kernel.matern(0.9, 1, 2).withRanges(0.4, 0.1).rotated(25);

@@ -38,13 +38,15 @@ class FaultTest {
   @Tag("long")
   @ParameterizedTest
   @CsvSource({
+    "COMPRESSED, gang, false",
+    "GENERAL_FACTORS, gang, false",
     "TREE, gang, false",
     "TREE, stages, false",
     "TREE, gang, true",
     "ENSEMBLE, gang, false",
     "ENSEMBLE, stages, false"
   })
-  void aKillCostsSpreadBodiesNoBit(FaultWork work, String exchange, boolean checkpoints) {
+  void aKillCostsLongerWorkNoBit(FaultWork work, String exchange, boolean checkpoints) {
     aFaultCostsNoBit(work, Fault.KILL, exchange, checkpoints);
   }
 
@@ -53,9 +55,7 @@ class FaultTest {
     "FACTOR, KILL, gang, false",
     "FACTOR, KILL, stages, false",
     "AT_REST, KILL, gang, false",
-    "COMPRESSED, KILL, gang, false",
     "FACTOR, KILL, gang, true",
-    "GENERAL_FACTORS, KILL, gang, false",
     "PREDICTION, SHORT_FREEZE, gang, false"
   })
   void aFaultCostsNoBit(FaultWork work, Fault fault, String exchange, boolean checkpoints) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -85,6 +86,7 @@ class GpuSetUpTest {
   }
 
   @Test
+  @Tag("long")
   void onASimulatedCardDoctorMakesNoCheck() throws IOException {
     installWheels();
     host.put("CUDA_DOUBLE_TIMED", "8,0.25,12,40,300");

@@ -79,6 +79,7 @@ class LivingWithSparkTest {
   }
 
   @Test
+  @Tag("long")
   void aClusterThatCannotGrowRunsAllRanksOnWhatThereIs() {
     spark =
         Sparks.start(

@@ -191,6 +191,7 @@ class S3Test {
   }
 
   @Test
+  @Tag("long")
   void aFactor() throws IOException {
     String path = HOME + "factor";
     try (Cholesky earlier = TiledMatrix.of(tessera, new double[][] {{4}}).cholesky();
