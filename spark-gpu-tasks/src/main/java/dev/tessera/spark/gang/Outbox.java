@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The values that an executor owes its peers. Each leaves from its own memory, in stripes over the
- * peer's connections. A connection holds two stripes at a time, so an urgent value overtakes those
- * that have begun, and a slow peer holds up no other.
+ * peer's connections. A connection holds three stripes at a time, so an urgent value overtakes
+ * those that have begun, and a slow peer holds up no other.
  */
 final class Outbox implements AutoCloseable {
   private static final int LEAST_STRIPE_BYTES = 512 << 10;
@@ -70,7 +70,7 @@ final class Outbox implements AutoCloseable {
       for (int next = 1; next < loads.length && loads[least] >= LIGHT_LOAD_BYTES; next++) {
         if (loads[next] < loads[least]) least = next;
       }
-      return loads[least] <= stripeBytes(waiting.element()) + LEAST_STRIPE_BYTES ? least : -1;
+      return loads[least] <= 2L * stripeBytes(waiting.element()) + LEAST_STRIPE_BYTES ? least : -1;
     }
 
     int stripeBytes(Shipment shipment) {

@@ -25,12 +25,14 @@ final class InPlaceReads extends AdaptiveRecvByteBufAllocator {
   private static final int BYTES_BETWEEN_BODIES = 16 << 10;
 
   private final Channel channel;
+  private final LowWaterMark mark;
   private boolean inTheClear;
   private @Nullable ByteBuffer place;
 
   InPlaceReads(Channel channel) {
     super(1 << 10, 1 << 16, MOST_BUFFERED_BYTES);
     this.channel = channel;
+    mark = new LowWaterMark(channel);
   }
 
   /** The next bytes on the wire fill this direct buffer; null once they no longer may. */
@@ -77,6 +79,12 @@ final class InPlaceReads extends AdaptiveRecvByteBufAllocator {
       if (!inTheClear) return super.allocate(pool);
       if (place == null || !place.hasRemaining()) return pool.ioBuffer(BYTES_BETWEEN_BODIES);
       return Unpooled.wrappedBuffer(place.slice()).clear();
+    }
+
+    @Override
+    public void readComplete() {
+      super.readComplete();
+      if (inTheClear) mark.expect(place == null ? 0 : place.remaining());
     }
 
     @Override

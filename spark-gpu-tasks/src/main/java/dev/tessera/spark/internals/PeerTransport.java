@@ -75,9 +75,8 @@ public final class PeerTransport implements AutoCloseable {
    */
   public PeerTransport(SparkEnv env, int port, int cores, Receiver receiver) {
     SecurityManager security = env.securityManager();
-    TransportConf conf =
-        transportConf(
-            env, Math.max(Math.min(cores, THREADS_OF_A_SMALL_NODE), cores / CORES_PER_THREAD));
+    int fewest = Math.min(Math.max(cores, 2), THREADS_OF_A_SMALL_NODE);
+    TransportConf conf = transportConf(env, Math.max(fewest, cores / CORES_PER_THREAD));
     boolean authenticate = security.isAuthenticationEnabled();
     String host = env.blockManager().blockManagerId().host();
     context = new TransportContext(conf, new Handler(receiver));
@@ -160,6 +159,7 @@ public final class PeerTransport implements AutoCloseable {
   public static TransportConf transportConf(SparkEnv env, int threads) {
     SparkConf conf =
         env.conf().clone().setIfMissing("spark.tessera.io.connectionCreationTimeout", "20s");
+    if (LowWaterMark.WORKS) conf.setIfMissing("spark.tessera.io.mode", "EPOLL");
     List<Object> arguments = new ArrayList<>(List.of(conf, MODULE, threads, Option.empty()));
     try {
       Method factory =

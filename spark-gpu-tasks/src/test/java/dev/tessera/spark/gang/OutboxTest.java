@@ -68,21 +68,21 @@ class OutboxTest {
 
   @Test
   void anUrgentValueOvertakesOneThatHasBegun() throws Exception {
-    add(ONE_LINE, 2, 16 * MIB);
-    List<Seen> stripes = new ArrayList<>(List.of(next(), next()));
+    add(ONE_LINE, 2, 20 * MIB);
+    List<Seen> stripes = new ArrayList<>(List.of(next(), next(), next()));
     add(ONE_LINE, 1, 4 * MIB);
     add(ONE_LINE, 0, 4 * MIB);
     for (int answered = 0; answered < 4; answered++) {
       stripes.get(answered).answer.complete(null);
       stripes.add(next());
     }
-    assertThat(stripes).extracting(Seen::transfer).containsExactly(2L, 2L, 0L, 1L, 2L, 2L);
+    assertThat(stripes).extracting(Seen::transfer).containsExactly(2L, 2L, 2L, 0L, 1L, 2L, 2L);
   }
 
   @Test
   void aPeerThatDoesNotAnswerHoldsUpNoOther() throws Exception {
     add(ONE_LINE, 0, 128 * MIB);
-    assertThat(List.of(next(), next())).extracting(Seen::transfer).containsOnly(0L);
+    assertThat(List.of(next(), next(), next())).extracting(Seen::transfer).containsOnly(0L);
     add(FOUR_LINES, 1, 0);
     next().answer.complete(null);
     assertThat(sent.take()).isEqualTo(1);
@@ -93,12 +93,12 @@ class OutboxTest {
     add(ONE_LINE, 0, 16 * MIB);
     add(ONE_LINE, 1, 4 * MIB);
     Seen broken = next();
-    Seen beingRead = next();
+    List<Seen> beingRead = List.of(next(), next());
     broken.answer.completeExceptionally(new IOException("Connection reset"));
 
     assertThat(failures.take()).hasMessageContainingAll("a:1", "Connection reset");
     awaitUsed(16 * MIB);
-    beingRead.answer.complete(null);
+    beingRead.forEach(stripe -> stripe.answer.complete(null));
     awaitUsed(0);
     add(ONE_LINE, 2, MIB);
     assertThat(memory.usedBytes()).isZero();
