@@ -88,7 +88,8 @@ public final class CachedResult implements Result {
       throw e;
     }
     CachedShards.Recipe recipe =
-        new CachedShards.Recipe(List.of(shards), lost -> copyRanges(lost, rdds, keysPerPart));
+        new CachedShards.Recipe(
+            List.of(shards), () -> 0, lost -> copyRanges(lost, rdds, keysPerPart));
     List<CachedResult> results = new ArrayList<>();
     for (int part = 0; part < parts; part++) {
       RankRdd<Shard> range = rdds.get(part);

@@ -25,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +37,17 @@ final class CachedShards {
   static final class Recipe {
     private final List<CachedShards> inputs;
     private final Consumer<List<RankRdd<Shard>>> fill;
+    private final LongSupplier partsComputed;
     private final List<CachedShards> outputs = new ArrayList<>();
     private final Lock filling = new ReentrantLock();
 
     /** The inputs are whole when {@code fill} is called, and the RDDs that it gets are empty. */
-    Recipe(List<CachedShards> inputs, Consumer<List<RankRdd<Shard>>> fill) {
+    Recipe(
+        List<CachedShards> inputs,
+        LongSupplier partsComputed,
+        Consumer<List<RankRdd<Shard>>> fill) {
       this.inputs = inputs;
+      this.partsComputed = partsComputed;
       this.fill = fill;
     }
   }
@@ -143,6 +149,21 @@ final class CachedShards {
     }
   }
 
+  /** The parts of its stages that Spark has computed so far. */
+  long partsComputed() {
+    return recipe == null ? 0 : recipe.partsComputed.getAsLong();
+  }
+
+  /** Makes a result count as lost. Loaded data stay, since they come back with the same bits. */
+  void dropIfComputed() {
+    if (recipe == null || !retainIfOpen()) return;
+    try {
+      rdd.emptyCache();
+    } finally {
+      release();
+    }
+  }
+
   /** With a stack of its own, since a loop chains thousands of runs. */
   private List<CachedShards> lostInputsFirst() {
     Set<CachedShards> lost = new LinkedHashSet<>();
@@ -192,7 +213,7 @@ final class CachedShards {
         .allMatch(rank -> new BlockCache(rdd.id(), rank).holder().isPresent());
   }
 
-  private List<CachedShards> inputs() {
+  List<CachedShards> inputs() {
     return recipe == null ? List.of() : recipe.inputs;
   }
 }

@@ -37,11 +37,19 @@ final class Runner {
   /** All but two restarts drop a GPU for good, so only a cluster of bad cards gets this far. */
   private static final int MAX_GPU_RESTARTS = 16;
 
+  /** After this many, cores take over: whichever computes a part again gets the same bits. */
+  private static final int MAX_PATCHED_RUNS = 3;
+
   /** Spark walks a job's whole lineage, and a gang has none. So a loop's later runs are gangs. */
   private static final int MAX_GENERATION_BY_STAGES = 8;
 
   /** A costly run counts as this many more, so that its results are saved after eight such. */
   private static final int MOST_EXTRA_WEIGHT = StandIn.DUE / 8 - 1;
+
+  /** A run by stages has ended with parts that may not fit each other. */
+  private static final class Patched extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
 
   private final Engine engine;
   private final SparkContext context;
@@ -88,16 +96,15 @@ final class Runner {
     int gangsLeft = gangsFor(ranks, generation);
     int gpuRestartsLeft = settings.get(Setting.DEVICE) == Setting.Device.GPU ? 0 : MAX_GPU_RESTARTS;
     boolean wasFull = false;
+    int patched = 0;
     while (true) {
       Lineage lineage = lineageOf(spec, inputs);
       RunProgress progress = new RunProgress(context, history, what, spec);
       try (progress) {
-        // Spark would compute single shards of them, by stages.
-        if (gangsLeft == 0) sources.forEach(CachedShards::refill);
         RankReport report =
             gangsLeft > 0
                 ? byGang(spec, sources, lineage.result().id(), lineage::define)
-                : StagesExchange.run(context, spec, lineage);
+                : byStages(spec, sources, lineage);
         record(what, ranks, start, report, gangsLeft > 0 ? "gang" : "stages");
         models.ifPresent(store -> store.save(report.timings()));
         CachedShards.Recipe recipe = recipeOf(what, spec, sources, lineage);
@@ -114,6 +121,12 @@ final class Runner {
           history.note(
               "The run starts again%s, because %s."
                   .formatted(--gangsLeft == 0 ? ", by stages" : "", e.getMessage()));
+        } else if (e instanceof Patched) {
+          boolean onCores = ++patched == MAX_PATCHED_RUNS;
+          if (onCores) spec = spec.onCores();
+          history.note(
+              "The run starts again%s, because Spark computed some ranks' parts anew, and cores and GPUs may differ in their last bits. A device of gpu or cpu avoids that."
+                  .formatted(onCores ? " on cores alone" : ""));
         } else if (e instanceof DeviceLostException lost && gpuRestartsLeft-- > 0) {
           // A faulty kernel would take another executor with it, and a card that was full twice
           // stays so.
@@ -190,11 +203,28 @@ final class Runner {
         .run(spec, inputs.stream().map(CachedShards::asInput).toList(), resultRdd, course);
   }
 
+  private RankReport byStages(RunSpec spec, List<CachedShards> inputs, Lineage lineage) {
+    // Spark would compute single shards of them, by stages.
+    inputs.forEach(CachedShards::refill);
+    if (spec.ranks() == 1
+        || engine.hasIndependentRanks()
+        || spec.settings().get(Setting.DEVICE) != Setting.Device.AUTO) {
+      return StagesExchange.run(context, spec, lineage);
+    }
+    RepeatWatch watch = new RepeatWatch(lineage, inputs);
+    RankReport report = StagesExchange.run(context, spec, lineage);
+    if (!watch.sawRepeats() || engine.cluster().gpus().ofAnExecutor(settings).isEmpty())
+      return report;
+    watch.dropPatchedInputs();
+    throw new Patched();
+  }
+
   private CachedShards.Recipe recipeOf(
       String what, RunSpec spec, List<CachedShards> inputs, Lineage lineage) {
     int gangs = gangsFor(spec.ranks(), Integer.MAX_VALUE);
     return new CachedShards.Recipe(
         inputs,
+        lineage::partsComputed,
         lost -> {
           for (int left = gangs; left > 0; left--) {
             if (refilledByGang(what, spec, inputs, lineage.result())) return;

@@ -9,14 +9,20 @@ import dev.tessera.graph.ElementType;
 import dev.tessera.graph.Handle;
 import dev.tessera.graph.Program;
 import dev.tessera.spark.internals.BlockCache;
+import dev.tessera.testing.CudaDouble;
 import dev.tessera.testing.Project;
 import dev.tessera.testing.Sparks;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.IntSupplier;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -34,6 +40,20 @@ class RefillTest {
           graph.keep(key, graph.input(0, key, ElementType.LONG, 1, key));
         }
       };
+
+  private static final Codelet DRAW =
+      Codelet.named("draw").flops(1).cpu(call -> call.longs(0).put(new Random().nextLong()));
+
+  /** The RDDs whose block of rank 0 goes in the middle of a run, once it is there. */
+  private static final Queue<IntSupplier> LOSSES = new ConcurrentLinkedQueue<>();
+
+  private static final Codelet LOSE =
+      Codelet.named("lose")
+          .cpu(
+              call -> {
+                IntSupplier rdd = LOSSES.poll();
+                if (rdd != null) drop(new BlockCache(rdd.getAsInt(), 0));
+              });
 
   private static SparkSession spark;
 
@@ -56,11 +76,7 @@ class RefillTest {
   private static Program drawn() {
     return graph -> {
       Handle drawn = graph.create(ElementType.LONG, 1, 0);
-      graph.submit(
-          Codelet.named("draw")
-              .flops(1)
-              .cpu(call -> call.longs(0).put(new Random().nextLong()))
-              .on(drawn.write()));
+      graph.submit(DRAW.on(drawn.write()));
       for (int key = 0; key < 4; key++) {
         Handle next = graph.create(ElementType.LONG, 1, key % 2);
         graph.submit(
@@ -120,6 +136,69 @@ class RefillTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"auto,1,1", "cpu,2,0"})
+  void stagesThatMayShareWorkWithGpusStartAgainAfterALoss(String device, int values, int restarts) {
+    CudaDouble.require();
+    Tessera on = using("stages").with("device", device);
+    Program program =
+        graph -> {
+          Handle own = graph.create(ElementType.LONG, 1, 0);
+          Handle copy = graph.create(ElementType.LONG, 1, 1);
+          graph.submit(DRAW.on(own.write()));
+          graph.copy(own, copy);
+          graph.submit(LOSE.on(copy.readWrite()));
+          graph.copy(copy, graph.create(ElementType.LONG, 1, 0));
+          graph.keep(0, own);
+          graph.keep(1, copy);
+        };
+    int jobs = Sparks.jobsOf(spark, () -> on.run(program).close());
+    LOSSES.add(
+        () ->
+            Collections.max(
+                new JavaSparkContext(spark.sparkContext()).getPersistentRDDs().keySet()));
+    assertThat(
+            Sparks.jobsOf(
+                spark,
+                () -> {
+                  try (Result result = on.run(program)) {
+                    assertThat(Set.copyOf(valuesOf(result))).hasSize(values);
+                  }
+                }))
+        .as("the runs and a collection")
+        .isEqualTo((1 + restarts) * jobs + 1);
+  }
+
+  @Test
+  void anInputThatSparkPatchedMeanwhileIsReplacedWhole() {
+    CudaDouble.require();
+    Program program =
+        graph -> {
+          Handle early = graph.create(ElementType.LONG, 1, 1);
+          graph.submit(LOSE.on(early.write()));
+          Handle late = graph.create(ElementType.LONG, 1, 0);
+          graph.submit(
+              Codelet.named("read")
+                  .cpu(call -> call.longs(0).put(call.longs(1).get()))
+                  .on(
+                      late.write(),
+                      graph.input(0, 0, ElementType.LONG, 1, 0).read(),
+                      early.read()));
+          graph.keep(0, late);
+          graph.keep(1, graph.input(0, 1, ElementType.LONG, 1, 1));
+        };
+    try (Result input = using("gang").run(drawn())) {
+      long before = valuesOf(input).get(0);
+      LOSSES.add(((CachedResult) input).rdd()::id);
+      try (Result next = using("stages").with("device", "auto").run(program, input)) {
+        assertThat(Set.copyOf(valuesOf(next)))
+            .isEqualTo(Set.copyOf(valuesOf(input)))
+            .singleElement()
+            .isNotEqualTo(before);
+      }
+    }
+  }
+
   private static Tessera using(String exchange) {
     return Tessera.of(spark).with("exchange", exchange).with("ranks", "2");
   }
@@ -129,7 +208,11 @@ class RefillTest {
   }
 
   private static void dropShard(Result result, int rank) {
-    BlockCache block = new BlockCache(((CachedResult) result).rdd().id(), rank);
+    drop(new BlockCache(((CachedResult) result).rdd().id(), rank));
+  }
+
+  private static void drop(BlockCache block) {
+    Project.eventually("the shard is there", () -> block.holder().isPresent());
     block.drop();
     Project.eventually("the shard is gone", () -> block.holder().isEmpty());
   }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the RDDs of one run, stage by stage. It runs nothing. */
@@ -28,6 +29,7 @@ public final class Lineage {
   private final RunSpec spec;
   private final List<RankRdd<Shard>> inputs;
   private final RankRdd<Shard> result;
+  private final LongAccumulator parts;
   private final List<RankRdd<Shard>> states = Collections.synchronizedList(new ArrayList<>());
   private final List<RDD<?>> shuffles = Collections.synchronizedList(new ArrayList<>());
   private @Nullable List<RankRdd<Shard>> shallowInputs;
@@ -38,11 +40,22 @@ public final class Lineage {
     this.spec = spec;
     this.inputs = inputs;
     this.result = newCached();
+    this.parts = context.longAccumulator();
   }
 
   /** Persisted from the start, but not to be used in a job before it is defined. */
   public RankRdd<Shard> result() {
     return result;
+  }
+
+  /** How often Spark has computed one rank's part of a stage. */
+  public long partsComputed() {
+    return parts.sum();
+  }
+
+  /** Whether each of those was computed just once. */
+  public boolean ranOnce() {
+    return partsComputed() == (long) stageCount() * spec.ranks();
   }
 
   int stageCount() {
@@ -105,7 +118,8 @@ public final class Lineage {
               before, followsState ? StageShuffle.Content.CROSSING : StageShuffle.Content.STATE));
     }
     return rdd.define(
-        parents, new Stage(spec, inputs.size(), followsState, lastCut + 1, lastDepth, reads));
+        parents,
+        new Stage(spec, inputs.size(), followsState, lastCut + 1, lastDepth, reads, parts));
   }
 
   private RankRdd<Shard> newCached() {

@@ -13,6 +13,7 @@ import dev.tessera.spark.internals.RankRdd;
 import dev.tessera.spark.internals.RankTask;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.spark.util.LongAccumulator;
 
 /**
  * Runs a range of depths on each rank. Its parents are, in order: the stage before if {@code
@@ -27,7 +28,8 @@ record Stage(
     boolean followsState,
     int firstDepth,
     int lastDepth,
-    List<byte[]> reads)
+    List<byte[]> reads,
+    LongAccumulator parts)
     implements RankRdd.Body<Shard> {
 
   @Override
@@ -40,6 +42,7 @@ record Stage(
       if (state.report().failure() == null) run(task, state);
       if (state.report().failure() != null) state.close();
       done = true;
+      parts.add(1);
       return StoredShard.computed(task, state);
     } finally {
       if (!done) state.close();
