@@ -170,6 +170,23 @@ class RefillTest {
   }
 
   @Test
+  void aLongChainWithNoLossRunsOnce() {
+    CudaDouble.require();
+    Program program =
+        graph -> {
+          List<Handle> ends =
+              List.of(graph.create(ElementType.LONG, 1, 0), graph.create(ElementType.LONG, 1, 1));
+          graph.submit(DRAW.on(ends.get(0).write()));
+          for (int hop = 0; hop < 40; hop++) graph.copy(ends.get(hop % 2), ends.get(1 - hop % 2));
+          graph.keep(0, ends.get(0));
+        };
+    Tessera on = using("stages");
+    assertThat(Sparks.jobsOf(spark, () -> on.with("device", "auto").run(program).close()))
+        .isEqualTo(Sparks.jobsOf(spark, () -> on.run(program).close()))
+        .isGreaterThan(2);
+  }
+
+  @Test
   void anInputThatSparkPatchedMeanwhileIsReplacedWhole() {
     CudaDouble.require();
     Program program =
