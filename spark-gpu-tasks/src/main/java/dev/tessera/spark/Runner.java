@@ -122,11 +122,7 @@ final class Runner {
               "The run starts again%s, because %s."
                   .formatted(--gangsLeft == 0 ? ", by stages" : "", e.getMessage()));
         } else if (e instanceof Patched) {
-          boolean onCores = ++patched == MAX_PATCHED_RUNS;
-          if (onCores) spec = spec.onCores();
-          history.note(
-              "The run starts again%s, because Spark computed some ranks' parts anew, and cores and GPUs may differ in their last bits. A device of gpu or cpu avoids that."
-                  .formatted(onCores ? " on cores alone" : ""));
+          spec = afterPatched(spec, ++patched == MAX_PATCHED_RUNS);
         } else if (e instanceof DeviceLostException lost && gpuRestartsLeft-- > 0) {
           // A faulty kernel would take another executor with it, and a card that was full twice
           // stays so.
@@ -175,6 +171,13 @@ final class Runner {
             recipe));
   }
 
+  private RunSpec afterPatched(RunSpec spec, boolean onCores) {
+    history.note(
+        "The run starts again%s, because Spark computed some ranks' parts anew, and cores and GPUs may differ in their last bits. A device of gpu or cpu avoids that."
+            .formatted(onCores ? " on cores alone" : ""));
+    return onCores ? spec.onCores() : spec;
+  }
+
   private void noteRestart(DeviceLostException lost, boolean onCores) {
     String how = lost.extent() == Extent.DEVICE ? "without it" : "within what is left";
     history.note(
@@ -213,8 +216,9 @@ final class Runner {
     }
     RepeatWatch watch = new RepeatWatch(lineage, inputs);
     RankReport report = StagesExchange.run(context, spec, lineage);
-    if (!watch.sawRepeats() || engine.cluster().gpus().ofAnExecutor(settings).isEmpty())
+    if (!watch.sawRepeats() || engine.cluster().gpus().ofAnExecutor(settings).isEmpty()) {
       return report;
+    }
     watch.dropPatchedInputs();
     throw new Patched();
   }
