@@ -59,6 +59,7 @@ class RefillTest {
 
   @BeforeAll
   static void start() {
+    CudaDouble.withDevices(1, 1 << 26);
     spark = Sparks.start("local[2]");
   }
 
@@ -139,7 +140,6 @@ class RefillTest {
   @ParameterizedTest
   @CsvSource({"auto,1,1", "cpu,2,0"})
   void stagesThatMayShareWorkWithGpusStartAgainAfterALoss(String device, int values, int restarts) {
-    CudaDouble.require();
     Tessera on = using("stages").with("device", device);
     Program program =
         graph -> {
@@ -171,7 +171,6 @@ class RefillTest {
 
   @Test
   void aLongChainWithNoLossRunsOnce() {
-    CudaDouble.require();
     Program program =
         graph -> {
           List<Handle> ends =
@@ -188,7 +187,6 @@ class RefillTest {
 
   @Test
   void anInputThatSparkPatchedMeanwhileIsReplacedWhole() {
-    CudaDouble.require();
     Program program =
         graph -> {
           Handle early = graph.create(ElementType.LONG, 1, 1);
