@@ -16,7 +16,7 @@ public final class Operator implements Serializable {
   // Each has loops of its own, since a shared one would make a virtual call per element.
   public static final Operator SUM =
       new Operator(
-          "sum",
+          Combiner.SUM,
           (v, left, right, n) -> {
             for (int i = 0; i < n; i++) v[right + i] += v[left + i];
           },

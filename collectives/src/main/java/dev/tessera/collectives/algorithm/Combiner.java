@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Combiner(
     String name, int width, @Nullable Loop<long[]> integers, @Nullable Loop<double[]> reals)
     implements Serializable {
+  public static final String SUM = "sum";
 
   /** Replaces the operands from {@code right} on by left op right, in ascending order. */
   @FunctionalInterface

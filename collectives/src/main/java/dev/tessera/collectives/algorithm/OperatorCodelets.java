@@ -49,14 +49,18 @@ final class OperatorCodelets {
     ByteBuffer lefts = call.bytes(left.operand);
     ByteBuffer rights = call.bytes(right.operand);
     int common = Math.min(left.count, right.count);
-    int chunk = chunkOf(combiner, common);
-    WideElements window = combiner.window(type, 2 * chunk);
-    for (int done = 0; done < common; done += chunk) {
-      int count = Math.min(chunk, common - done);
-      window.load(lefts, left.offset + done, 0, count);
-      window.load(rights, right.offset + done, chunk, count);
-      window.combine(0, chunk, count);
-      window.store(chunk, out, done, count);
+    if (DirectSums.serve(combiner, type)) {
+      DirectSums.add(type, out, lefts, left.offset, rights, right.offset, common);
+    } else {
+      int chunk = chunkOf(combiner, common);
+      WideElements window = combiner.window(type, 2 * chunk);
+      for (int done = 0; done < common; done += chunk) {
+        int count = Math.min(chunk, common - done);
+        window.load(lefts, left.offset + done, 0, count);
+        window.load(rights, right.offset + done, chunk, count);
+        window.combine(0, chunk, count);
+        window.store(chunk, out, done, count);
+      }
     }
     Range longer = left.count > common ? left : right;
     int size = type.bytes();
