@@ -169,8 +169,10 @@ class LoopTest {
     assertThat(copies).as("of 25 in all").contains(1L).allMatch(count -> count <= 10);
     loseEverything();
     TiledMatrix last = x;
-    assertThat(Sparks.jobsOf(spark, () -> assertThat(last.normMax()).isEqualTo(2047 + 200)))
-        .isLessThan(20);
+    Runnable norm = () -> assertThat(last.normMax()).isEqualTo(2047 + 200);
+    assertThat(Sparks.jobsOf(spark, norm) - Sparks.jobsOf(spark, norm))
+        .as("beside the norm's own jobs: a load, and the few steps since that copy")
+        .isBetween(1, 10);
     assertThat(early.normMax()).isEqualTo(2047 + 20);
     last.close();
     stop();
